@@ -20,6 +20,7 @@
 #include "events.h"
 #include "grant.h"
 #include "incarnation.h"
+#include "mark.h"
 #include "params.h"
 
 #define NEVER U64_MAX
@@ -52,6 +53,8 @@ static __always_inline int check_window(struct snowflake_permit *permit)
 	if (unlikely(permit->tick >= (u64)atomic64_read(&grant.end) ||
 		     grant.incarnation != snowflake_incarnation_read()))
 		return -ENODATA;
+	if (unlikely(permit->tick >= snowflake_mark_read()))
+		return snowflake_mark_read() == SNOWFLAKE_MARK_CLOSED ? -ENODATA : -EAGAIN;
 	if (unlikely(now.lead > snowflake_params.max_lead_ns))
 		return -ETIME;
 	if (unlikely(permit->tick < grant.first))

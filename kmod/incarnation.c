@@ -7,6 +7,7 @@
  */
 
 #include <linux/acpi.h>
+#include <linux/kmod.h>
 #include <linux/notifier.h>
 #include <linux/platform_device.h>
 #include <linux/random.h>
@@ -17,6 +18,7 @@
 #include "incarnation.h"
 
 atomic64_t snowflake_incarnation __read_mostly;
+u64 snowflake_load_id __ro_after_init;
 
 static atomic64_t clones;
 static bool detects_clones __ro_after_init;
@@ -83,7 +85,12 @@ int __init snowflake_incarnation_init(void)
 	if (err)
 		return err;
 
+	/* Not MODULE_SOFTDEP(), with which modprobe would skip the guard's install rule. */
+	if (IS_MODULE(CONFIG_VMGENID))
+		request_module("vmgenid");
+
 	detects_clones = SNOWFLAKE_HEARS_OF_CLONES && vmgenid_is_bound();
 	reincarnate();
+	snowflake_load_id = snowflake_incarnation_read();
 	return 0;
 }

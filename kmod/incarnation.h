@@ -7,6 +7,8 @@
 struct snowflake_info;
 
 extern atomic64_t snowflake_incarnation;
+/* The first incarnation, which names this load. */
+extern u64 snowflake_load_id;
 
 static inline u64 snowflake_incarnation_read(void)
 {

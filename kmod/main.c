@@ -2,14 +2,16 @@
 /*
  * /dev/snowflake: one source of unique, time-ordered 64-bit ids for a host.
  *
- * Nothing is remembered from one load to the next. A reload repeats no id because
- * unloading waits for the wall clock to reach the last tick used, and loading
- * begins on a tick after the wall clock's.
+ * The module remembers nothing from one load to the next: snowflake-guard or snowflaked
+ * does. Without them, a reload or a reboot repeats no id as long as the wall clock is
+ * right, because both wait for it to reach the last tick used, and loading begins on a
+ * tick after the wall clock's.
  */
 
 #include <linux/delay.h>
 #include <linux/device.h>
 #include <linux/module.h>
+#include <linux/reboot.h>
 
 #include "clock.h"
 #include "cursor.h"
@@ -18,6 +20,7 @@
 #include "expiry.h"
 #include "grant.h"
 #include "incarnation.h"
+#include "mark.h"
 #include "params.h"
 #include "queue.h"
 #include "status.h"
@@ -38,6 +41,26 @@ static bool wait_for(u64 (*clock)(void), u64 time)
 	}
 	return true;
 }
+
+/* Call once no more ids can be drawn. */
+static void wait_out_lead(void)
+{
+	/* An earlier load may have used the ticks before our first, even if we drew no id. */
+	u64 fresh = max(snowflake_cursor_fresh_tick(), snowflake_clock_first_tick());
+
+	if (fresh && !wait_for(ktime_get_real_ns, snowflake_tick_start(fresh - 1)))
+		pr_warn("unloaded ahead of the wall clock; unless the host is guarded, load with not_before_ms=%llu, or ids can repeat\n",
+			snowflake_tick_start_ms(fresh));
+}
+
+static int going_down(struct notifier_block *block, unsigned long action, void *data)
+{
+	snowflake_mark_set(SNOWFLAKE_MARK_CLOSED);
+	wait_out_lead();
+	return NOTIFY_OK;
+}
+
+static struct notifier_block reboot_notifier = { .notifier_call = going_down };
 
 static u64 __init id_clock(void)
 {
@@ -66,6 +89,7 @@ static int __init snowflake_init(void)
 
 	snowflake_clock_init();
 	snowflake_expiry_init();
+	snowflake_mark_init();
 	snowflake_grant_init();
 	snowflake_queue_init();
 
@@ -81,6 +105,7 @@ static int __init snowflake_init(void)
 		goto err_watch;
 
 	snowflake_status_init();
+	register_reboot_notifier(&reboot_notifier);
 	return 0;
 
 err_watch:
@@ -93,8 +118,7 @@ err_events:
 
 static void __exit snowflake_exit(void)
 {
-	u64 fresh;
-
+	unregister_reboot_notifier(&reboot_notifier);
 	snowflake_device_exit();
 	snowflake_incarnation_unwatch();
 	/* With no file open, nothing starts the timers again. They can start the watcher. */
@@ -103,11 +127,11 @@ static void __exit snowflake_exit(void)
 	snowflake_status_exit();
 	snowflake_events_exit();
 
-	/* An earlier load may have used the ticks before our first, even if we drew no id. */
-	fresh = max(snowflake_cursor_fresh_tick(), snowflake_clock_first_tick());
-	if (fresh && !wait_for(ktime_get_real_ns, snowflake_tick_start(fresh - 1)))
-		pr_warn("unloaded ahead of the wall clock; load with not_before_ms=%llu, or ids can repeat\n",
-			snowflake_tick_start_ms(fresh));
+	/* snowflake-guard reads this line, and brings the mark on disk down to it. */
+	if (!snowflake_params.managed)
+		pr_info("load %016llx has ended below %llu\n", snowflake_load_id,
+			snowflake_tick_start_ms(snowflake_cursor_fresh_tick()));
+	wait_out_lead();
 }
 
 /* When built in, start after vmgenid has bound and the RTC has set the wall clock. */
@@ -117,4 +141,3 @@ module_exit(snowflake_exit);
 MODULE_DESCRIPTION("Unique, time-ordered 64-bit ids");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(SNOWFLAKE_VERSION);
-MODULE_SOFTDEP("pre: vmgenid");

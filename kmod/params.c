@@ -63,6 +63,11 @@ PARAM(max_step_s, "Largest forward jump of the clock that is followed (default 8
 PARAM(max_lead_s, "Refuse ids while this far ahead of the wall clock (default 0: never)");
 PARAM(minor, "Pins the device's minor number (default dynamic)");
 
+/* Not in sysfs, since it is no part of a host's configuration. */
+static bool wait_for_guard;
+module_param(wait_for_guard, bool, 0);
+MODULE_PARM_DESC(wait_for_guard, "Set by our rule for modprobe: issue nothing until snowflake-guard has run");
+
 static __printf(2, 3) int __init refuse(const struct param *param, const char *allowed, ...)
 {
 	struct va_format vaf = { .fmt = allowed };
@@ -240,7 +245,7 @@ static int __init parse_times(struct snowflake_params *p)
 	return 0;
 }
 
-/* Says what the parameters came to: a misspelt name is ignored before we can see it. */
+/* Says what the parameters came to, since insmod lets a misspelt name pass. */
 static void __init log_layout(const struct snowflake_params *p)
 {
 	const struct snowflake_layout *l = &p->layout;
@@ -278,6 +283,7 @@ int __init snowflake_params_parse(void)
 		return -EINVAL;
 
 	p->minor = minor;
+	p->wait_for_guard = wait_for_guard && !p->managed;
 	log_layout(p);
 	return 0;
 }

@@ -18,6 +18,7 @@
  * @machine_id: SNOWFLAKE_NO_MACHINE if none was given
  * @minor: MISC_DYNAMIC_MINOR if none was given
  * @managed: ids wait for a grant
+ * @wait_for_guard: ids wait for a mark; never with @managed
  */
 struct snowflake_params {
 	struct snowflake_layout layout;
@@ -30,6 +31,7 @@ struct snowflake_params {
 	u64 machine_id;
 	int minor;
 	bool managed;
+	bool wait_for_guard;
 };
 
 extern struct snowflake_params snowflake_params;

@@ -2,9 +2,9 @@
 /*
  * The state of the device, as people and the daemon see it.
  *
- * No id depends on anything here. The state is worked out afresh whenever someone
- * asks, and by a watcher once a second and after each event; whoever finds it
- * changed logs that. Asking cannot change it, so asking cannot flood the log.
+ * The state is worked out afresh whenever someone asks, and by a watcher once a second
+ * and after each event; whoever finds it changed logs that. Asking cannot change it, so
+ * asking cannot flood the log.
  */
 
 #include <linux/spinlock.h>
@@ -13,6 +13,7 @@
 #include "clock.h"
 #include "draw.h"
 #include "grant.h"
+#include "mark.h"
 #include "params.h"
 #include "queue.h"
 #include "status.h"
@@ -63,6 +64,8 @@ static void log_state(const struct snowflake_info *info)
 	case SNOWFLAKE_STATE_WAITING:
 		if (info->clock_ns < snowflake_params.epoch_ns)
 			pr_notice("waiting: the wall clock is before the epoch, so no ids; set the clock\n");
+		else if (info->flags & SNOWFLAKE_INFO_GUARD_REFUSES)
+			pr_info("waiting: no ids until snowflake-guard allows them\n");
 		else
 			pr_notice("waiting: there is no valid grant, so no ids; %s\n", cure);
 		break;
@@ -94,6 +97,7 @@ static void collect(struct snowflake_info *info)
 	info->clock_steps = clock.steps;
 
 	cloned = snowflake_grant_describe(info);
+	snowflake_mark_describe(info);
 	info->state = state_of(info->error, cloned, &clock);
 }
 
@@ -128,6 +132,7 @@ static DECLARE_DELAYED_WORK(watch_work, watch);
 
 static void watch(struct work_struct *work)
 {
+	snowflake_mark_expire();
 	snowflake_status_update();
 	queue_delayed_work(system_power_efficient_wq, &watch_work, round_jiffies_relative(HZ));
 }

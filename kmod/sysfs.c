@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* /sys/class/misc/snowflake/: fields of struct snowflake_info, one a file. */
+/*
+ * /sys/class/misc/snowflake/: fields of struct snowflake_info, one a file, and the files
+ * of snowflake-guard. To open the device instead, the guard would make rmmod fail.
+ */
 
+#include <linux/capability.h>
 #include <linux/device.h>
 #include <linux/snowflake_layout.h>
 #include <linux/sysfs.h>
 
+#include "incarnation.h"
+#include "mark.h"
 #include "params.h"
 #include "status.h"
 #include "sysfs.h"
@@ -42,6 +48,63 @@ INFO_ATTR(waits, "%llu", info.waits);
 INFO_ATTR(refusals, "%llu", info.refusals);
 INFO_ATTR(clock_steps, "%llu", info.clock_steps);
 INFO_ATTR(clones, "%llu", info.clones);
+INFO_ATTR(clock_ns, "%lld", info.clock_ns);
+INFO_ATTR(managed, "%d", !!(info.flags & SNOWFLAKE_INFO_MANAGED));
+INFO_ATTR(load_id, "%llu", snowflake_load_id);
+
+/* Rounds @ms up to a tick, but not past the layout's end. */
+static u64 tick_from(u64 ms)
+{
+	const struct snowflake_layout *l = &snowflake_params.layout;
+
+	return min(DIV_ROUND_UP_ULL(ms - min(ms, l->epoch_ms), l->tick_ms),
+		   snowflake_params.end_tick);
+}
+
+static int parse_order(const char *buf, s64 *ms)
+{
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	return snowflake_params.managed ? -EBUSY : kstrtos64(buf, 10, ms);
+}
+
+static ssize_t start_ms_store(struct device *dev, struct device_attribute *attr, const char *buf,
+			      size_t size)
+{
+	s64 ms;
+	int err = parse_order(buf, &ms);
+
+	if (err || ms < 0)
+		return err ?: -EINVAL;
+
+	snowflake_mark_start_at(tick_from(ms));
+	return size;
+}
+static DEVICE_ATTR_WO(start_ms);
+
+static ssize_t mark_ms_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	u64 mark = snowflake_mark_read();
+
+	if (mark != SNOWFLAKE_MARK_CLOSED && mark != SNOWFLAKE_MARK_NONE)
+		mark = snowflake_tick_start_ms(mark);
+	return sysfs_emit(buf, "%lld\n", mark);
+}
+
+static ssize_t mark_ms_store(struct device *dev, struct device_attribute *attr, const char *buf,
+			     size_t size)
+{
+	s64 ms;
+	int err = parse_order(buf, &ms);
+
+	if (err || ms < -1)
+		return err ?: -EINVAL;
+
+	snowflake_mark_set(ms < 0 ? SNOWFLAKE_MARK_NONE : tick_from(ms));
+	snowflake_status_update();
+	return size;
+}
+static DEVICE_ATTR_ADMIN_RW(mark_ms);
 
 static struct attribute *snowflake_attrs[] = {
 	&dev_attr_state.attr,
@@ -65,6 +128,11 @@ static struct attribute *snowflake_attrs[] = {
 	&dev_attr_refusals.attr,
 	&dev_attr_clock_steps.attr,
 	&dev_attr_clones.attr,
+	&dev_attr_clock_ns.attr,
+	&dev_attr_managed.attr,
+	&dev_attr_load_id.attr,
+	&dev_attr_start_ms.attr,
+	&dev_attr_mark_ms.attr,
 	NULL
 };
 

@@ -10,6 +10,7 @@
 #include "../cursor.c"
 #include "../draw.c"
 #include "../grant.c"
+#include "../mark.c"
 #include "../queue.c"
 #include "../wait.c"
 
@@ -85,6 +86,7 @@ void host_load(unsigned int sequence_bits)
 	host_set_lead(0);
 	host_set_tick(1);
 
+	snowflake_mark_init();
 	snowflake_grant_init();
 	snowflake_queue_init();
 }

@@ -55,7 +55,12 @@ describe()
 	nm -D --defined-only "$BUILD"/lib/libsnowflake.so.* | awk '$2 != "A" { print "symbol", $3 }' |
 		LC_ALL=C sort
 	sed -n 's/^PARAM(\([a-z_]*\),.*/parameter \1/p' kmod/params.c
-	sed -n 's/^INFO_ATTR(\([a-z_]*\),.*/sysfs \1/p' kmod/sysfs.c
+	sysfs_files | sed 's/^/sysfs /'
+}
+
+sysfs_files()
+{
+	sed -n 's/^\t&dev_attr_\([a-z_]*\)\.attr,/\1/p' kmod/sysfs.c
 }
 
 unchanged()
@@ -66,7 +71,7 @@ unchanged()
 
 documented()
 {
-	diff <(sed -n 's/^INFO_ATTR(\([a-z_]*\),.*/\1/p' kmod/sysfs.c | sort) \
+	diff <(sysfs_files | sort) \
 		<(sed -n 's|^What:\t*/sys/class/misc/snowflake/||p' kmod/sysfs-class-misc-snowflake | sort)
 }
 

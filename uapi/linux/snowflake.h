@@ -60,9 +60,11 @@
  *
  * Any call that draws ids can fail with:
  *
- * - EAGAIN: this tick is full and the caller asked not to wait.
- * - ENODATA: there is no valid grant, or the clock is before the epoch. A caller
- *   that may wait has waited up to 5 seconds; io_uring and RWF_NOWAIT do not.
+ * - EAGAIN: this tick is full, or snowflake-guard has yet to store a mark above it,
+ *   and the caller asked not to wait.
+ * - ENODATA: there is no valid grant, snowflake-guard allows no ids, or the clock is
+ *   before the epoch. A caller that may wait has waited up to 5 seconds; io_uring
+ *   and RWF_NOWAIT do not.
  * - EOVERFLOW: the layout's time field is spent.
  * - ETIME: the id clock leads the wall clock by more than max_lead_s.
  * - EINTR: a signal came before the first id.
@@ -126,8 +128,8 @@ struct snowflake_layout {
  *	and runs an eighth slower until they meet
  * @SNOWFLAKE_STATE_HOLDOVER: the wall clock jumped forward by more than
  *	max_step_s, and the id clock runs on without it
- * @SNOWFLAKE_STATE_WAITING: there is no grant, it has ended, or the clock is
- *	before the epoch
+ * @SNOWFLAKE_STATE_WAITING: there is no grant, it has ended, snowflake-guard
+ *	allows no ids, or the clock is before the epoch
  * @SNOWFLAKE_STATE_CLONED: this is a copy of a virtual machine, and has had no
  *	grant of its own
  * @SNOWFLAKE_STATE_SPENT: the last tick of the layout has passed
@@ -149,6 +151,13 @@ enum snowflake_state {
 #define SNOWFLAKE_INFO_PINNED		(1U << 1)
 /* A driver is bound that reports when this virtual machine is cloned. */
 #define SNOWFLAKE_INFO_DETECTS_CLONES	(1U << 2)
+/* At most one of these three is set, and none if snowflake-guard(8) has never seen this load. */
+/* The guard has stored a mark that is above every id. */
+#define SNOWFLAKE_INFO_GUARDED		(1U << 3)
+/* It has stopped storing them, and ids flow without. */
+#define SNOWFLAKE_INFO_GUARD_FAILED	(1U << 4)
+/* It allows no ids, or has yet to run. */
+#define SNOWFLAKE_INFO_GUARD_REFUSES	(1U << 5)
 
 #define SNOWFLAKE_NO_MACHINE	(~0ULL)
 #define SNOWFLAKE_FOREVER	(~0ULL)
