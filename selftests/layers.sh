@@ -10,7 +10,7 @@
 cd "$TOP"
 shopt -s nullglob
 
-layers=('extras cli' 'extras daemon' 'bindings cli' 'bindings daemon' 'cli store' 'daemon store'
+layers=('extras cli' 'extras daemon' 'bindings cli' 'bindings daemon' 'guard daemon' 'cli store' 'daemon store'
 	'store util' 'util lib')
 
 # Each source that has been compiled, with its global symbols.

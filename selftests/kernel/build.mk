@@ -33,7 +33,7 @@ $(call suite,TESTS,native-wait,test-guest-native,$(call in_guest,KERNEL=native,$
 $(call suite,TESTS,native,test-guest-native,$(call in_guest,KERNEL=native, \
 	$(filter-out $(CLOCK_PART) $(WAIT_PART) suspend_test,$(notdir $(DEVICE_TESTS)) wide_test)))
 
-EMULATED	:= debug stock clone stock-6.1
+EMULATED	+= debug stock clone stock-6.1
 $(call suite,CI_TESTS,debug,test-guest-debug,$(call in_guest,KERNEL=debug))
 $(call suite,CI_TESTS,stock,test-guest-stock,$(call in_guest,KERNEL=stock))
 $(call suite,CI_TESTS,clone,test-guest-stock,KERNEL=stock selftests/kernel/clone.sh)

@@ -92,6 +92,7 @@ starts()
 {
 	boot parent snowflake.machine_id=7 "${vmgenid[@]}"
 	issues parent 7
+	guest_run parent "snowflake status | grep '^guarded  *no: '"
 	same "$(guest_run parent 'cat /sys/module/snowflake/version')" \
 		"$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$TOP/dkms.conf")"
 }

@@ -11,6 +11,7 @@ show()
 	eval "$1"
 }
 
+rm /etc/modprobe.d/snowflake-guard.conf
 show 'uname -r'
 show 'modprobe snowflake machine_id=7'
 show 'cat /dev/snowflake'

@@ -41,6 +41,8 @@ if [[ -d $kernel/lib/modules ]]; then
 		virtio_pci virtio_blk virtio_net |
 		awk '$1 == "insmod" { print $2 }' | sort -u | xargs -r cp -t "$modules"
 fi
+# What is built in decides how modprobe treats a soft dependency.
+[[ ! -d $kernel/lib/modules ]] || cp -t "$modules" "$kernel/lib/modules/$release"/modules.builtin{,.modinfo}
 touch "$modules"/modules.{order,builtin,builtin.modinfo}
 depmod -b "$out.tree" "$release"
 "$RIG/pack.sh" plain "$out"

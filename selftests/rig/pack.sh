@@ -19,6 +19,10 @@ add_programs()
 	local program path
 
 	mkdir -p "$tree"/{bin,dev,etc,mnt,proc,run,sys,tmp,usr/bin,var/lib}
+	mkdir -p "$tree"/{etc/modprobe.d,lib}
+	ln -s ../usr/lib/modprobe.d "$tree/lib/modprobe.d"
+	# Most tests want each load to start afresh. To remove this file turns the guard on.
+	: >"$tree/etc/modprobe.d/snowflake-guard.conf"
 	install "$RIG/init" "$tree/init"
 	echo "$COMPLAINTS" >"$tree/complaints"
 	install "$RIG/demo.sh" "$tree/usr/bin"

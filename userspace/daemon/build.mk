@@ -13,4 +13,3 @@ $(call program,$(DAEMON),$(DAEMON_SOURCES),-pthread $(STORE_LIBS))
 
 install-daemon: $(DAEMON)
 	install -D -t '$(DESTDIR)$(SBINDIR)' $<
-	install -D userspace/daemon/reload.sh '$(DESTDIR)$(SBINDIR)/snowflake-reload'

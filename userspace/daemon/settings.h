@@ -6,6 +6,7 @@
 #include "../store/settings.h"
 
 #define CONFIG_PATH "/etc/snowflake.conf"
+#define STATE_PATH STATE_DIRECTORY "/state"
 
 /* What is kept under a shared store's prefix, by the daemon and by snowflake-ticket. */
 #define RECORDS_FOLDER "machines"

@@ -6,8 +6,6 @@
 #include "state.h"
 #include "settings.h"
 
-#define STATE_PATH STATE_DIRECTORY "/state"
-
 /* Adds the file at @path to @config. If that is NULL, CONFIG_PATH, which may be missing. */
 void setup_config(struct config *config, const char *path);
 

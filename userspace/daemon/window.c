@@ -7,7 +7,7 @@ uint64_t window_round_down(const struct snowflake_layout *layout, uint64_t ms)
 	return ms - (ms - layout->epoch_ms) % layout->tick_ms;
 }
 
-static uint64_t window_round_up(const struct snowflake_layout *layout, uint64_t ms)
+uint64_t window_round_up(const struct snowflake_layout *layout, uint64_t ms)
 {
 	return window_round_down(layout, ms + layout->tick_ms - 1);
 }

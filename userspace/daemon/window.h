@@ -33,6 +33,8 @@ static inline uint64_t lead_ms(const struct snowflake_info *info)
 
 /* The start of the tick that holds @ms, which is not before the epoch. */
 uint64_t window_round_down(const struct snowflake_layout *layout, uint64_t ms);
+/* The first start of a tick that is not before @ms. */
+uint64_t window_round_up(const struct snowflake_layout *layout, uint64_t ms);
 
 /*
  * The length of the next window for a holder since @start_ms. It is @full_ms, unless the

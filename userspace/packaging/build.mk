@@ -19,12 +19,8 @@ INSTALLS	+= install-system
 UNITS		+= $(if $(filter $(CLI),$(USERSPACE)),$(PACKAGING)/snowflake-ready.service.in)
 
 install-system:
-	install -d '$(DESTDIR)$(UNITDIR)'
-	for template in $(UNITS); do \
-		unit=$(BUILD)/$$(basename $$template .in); \
-		sed -e 's|@BINDIR@|$(BINDIR)|g' -e 's|@SBINDIR@|$(SBINDIR)|g' \
-			-e 's|@DATADIR@|$(DATADIR)|g' $$template >$$unit && \
-		install -m 644 $$unit '$(DESTDIR)$(UNITDIR)' || exit; \
+	for unit in $(UNITS); do \
+		$(call install_filled,644,$$unit,$(UNITDIR)/$$(basename $$unit .in)) || exit; \
 	done
 	install -D -m 644 -t '$(DESTDIR)$(UDEVDIR)' $(PACKAGING)/60-snowflake.rules
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/snowflake' $(addprefix $(PACKAGING)/,\

@@ -6,8 +6,9 @@
 HTTP_NEEDS	:= libcurl4-openssl-dev:curl/curl.h libjansson-dev:jansson.h
 
 in_store	= $(wildcard $(1:%=userspace/store/%.c))
-STORE_SOURCES	:= $(filter-out $(call in_store,etcd gateway kubernetes apiserver http zookeeper*), \
-		     $(call in_store,*))
+FILE_STORE_SOURCES := $(filter-out $(call in_store,etcd gateway kubernetes apiserver http zookeeper*), \
+			$(call in_store,*))
+STORE_SOURCES	:= $(FILE_STORE_SOURCES)
 
 ifeq ($(call part,etcd,$(HTTP_NEEDS)),yes)
 STORE_KINDS	+= ETCD

@@ -311,6 +311,8 @@ reload_with_etcd()
 reload_without_the_daemon()
 {
 	fresh machine_id=7 "not_before_ms=$(($(now_ms) + 60000))"
+	contains "$(fails snowflake-reload 2>&1)" 'nothing changed: the state is ahead'
+	snowflake-guard --start
 	snowflake grant --machine-id 9
 	step_clock -60
 	reload_keeps_everything ahead

@@ -77,6 +77,7 @@ whole_guide()
 	local epoch machine
 
 	hostname web-1
+	rm /etc/modprobe.d/snowflake-guard.conf
 	python3 -m venv --without-pip --system-site-packages venv
 	PATH=$PWD/venv/bin:$PATH
 	mkdir .build

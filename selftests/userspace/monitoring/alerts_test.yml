@@ -19,6 +19,17 @@ tests:
         exp_samples:
           - {labels: '{alertname="SnowflakeNotIssuing", instance="out"}', value: 1}
 
+  - name: a guard that fails has an alert, and one that is restarted has none
+    input_series:
+      - {series: 'snowflake_guard_failing{instance="restarted"}', values: 0 1 0 0}
+      - {series: 'snowflake_guard_failing{instance="full"}', values: 0 1 1 1}
+    interval: 1m
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 3m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeGuardFailing", instance="full"}', value: 1}
+
   - name: each fault of the daemon has one alert, and a restart has none
     input_series:
       - {series: 'snowflake_daemon_up{instance="restarted"}', values: 1 0 0}

@@ -56,7 +56,7 @@ installs()
 {
 	ends_with_parts install DESTDIR=/staged PREFIX=/usr
 	same "$(find "$BARE_ROOT/staged" -name '*.service' -printf '%f\n' -o -name '*.1' -type f \
-		-path '*/man/*' -print)" snowflaked.service
+		-path '*/man/*' -print | sort | xargs)" 'snowflake-guard.service snowflaked.service'
 }
 
 gives_ids()

@@ -37,6 +37,53 @@ first_ids()
 	runuser -u user -- snowflake status --check
 }
 
+# Nobody has enabled the unit.
+guard_starts()
+{
+	eventually 120 systemctl is-active snowflake-guard
+	rmmod snowflake
+	eventually 120 fails systemctl is-active snowflake-guard
+	modprobe snowflake machine_id=7
+	eventually 120 systemctl is-active snowflake-guard
+	(($(</sys/class/misc/snowflake/offset_ns) < 100000000))
+	runuser -u user -- snowflake status | grep -x 'guarded *yes'
+}
+
+# As early as a module can be loaded, and on whatever the hardware clock says.
+load_at_boot()
+{
+	echo 'options snowflake machine_id=7 minor=243' >/etc/modprobe.d/snowflake.conf
+	echo snowflake >/etc/modules-load.d/snowflake.conf
+	user_id >/root/last
+}
+
+rises_above_the_last()
+{
+	eventually 120 systemctl is-active snowflake-guard
+	(($(user_id) > $(</root/last)))
+	snowflake status | grep -x 'guarded *yes'
+}
+
+# A running guard keeps its mark 25 s ahead or more, and the shutdown has brought it down.
+after_a_clean_reboot()
+{
+	local ended
+
+	rises_above_the_last
+	ended=$(journalctl -b -1 -u snowflake-guard -n 1 -q -o short-unix | cut -d . -f 1)
+	(($(sed -n 's/^start_ms //p' /var/lib/snowflake/state) / 1000 < ended + 10))
+	snowflake status --check
+}
+
+after_a_power_cut()
+{
+	rises_above_the_last
+	same "$(</sys/class/misc/snowflake/state)" ahead
+	date -s '+3700 seconds'
+	snowflake status --check
+	rm /etc/modules-load.d/snowflake.conf
+}
+
 one_group()
 {
 	local rules=/etc/udev/rules.d/60-snowflake.rules

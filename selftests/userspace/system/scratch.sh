@@ -34,7 +34,7 @@ enter_scratch_root()
 	while read -r file; do
 		rm "$file"
 	done < <(find "$BUILD/guest/product" ! -type d -printf '/%P\n')
-	rm -rf /usr/src/snowflake-* /var/lib/dkms /usr/share/snowflake
+	rm -rf /usr/src/snowflake-* /var/lib/dkms /usr/share/snowflake /etc/modprobe.d/*
 	cp -a "$SCRATCH_DKMS"/{etc,usr,var} /
 
 	mount -t tmpfs none /usr/lib/modules
@@ -52,6 +52,7 @@ gives_ids()
 	modprobe snowflake machine_id=7 minor=243
 	same $(($(snowflake gen) >> 12 & 1023)) 7
 	snowflake status --check
+	snowflake status | grep -x 'guarded *yes'
 	rmmod snowflake
 }
 

@@ -3,6 +3,7 @@
 #
 # The life of an installation, on a whole Debian system. Each step is a function
 # in one of the scripts beside this one, and builds on the steps before it.
+# CASE=guard stops after those of the guard.
 
 # shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../../rig/lib.sh"
@@ -53,6 +54,13 @@ reboot_into()
 	boot "$@"
 }
 
+cut_power()
+{
+	guest_run debian 'cat /dev/snowflake >/root/last; sync'
+	guest_kill debian
+	boot "$@"
+}
+
 # inside TITLE SCRIPT FUNCTION
 inside()
 {
@@ -68,6 +76,15 @@ guest_run debian 'udevadm settle && mkdir /payload && tar -C /payload -xf /dev/v
 
 inside 'the packages install, and load nothing' install packages
 inside 'modprobe, then cat as an ordinary user' install first_ids
+inside 'udev starts the guard, and rmmod ends it' install guard_starts
+inside 'the module is loaded early at each boot' install load_at_boot
+check 'a reboot with a right clock' reboot_into first
+inside 'leaves no lead' install after_a_clean_reboot
+check 'the power is cut, and the clock comes back an hour slow' \
+	cut_power first -rtc "base=$(date -u -d '1 hour ago' +%FT%T)"
+inside 'ids rise across the power cut' install after_a_power_cut
+[[ ${CASE:-} != guard ]] || { finish; exit; }
+
 inside 'the documented boot waits for the clock' units waits_for_the_clock
 inside 'the timer keeps the metrics true' units metrics
 inside 'tickets from a socket' units tickets

@@ -12,6 +12,7 @@
 #include "command.h"
 
 #define DAEMON_DIRECTORY "/run/snowflaked"
+#define GUARD_WARNING "/run/snowflake-guard.warning"
 
 static void look(struct status *status)
 {
@@ -24,6 +25,8 @@ static void look(struct status *status)
 	/* An earlier daemon's files say nothing of a module that needs none. */
 	if (status->info.flags & SNOWFLAKE_INFO_MANAGED)
 		health_read_daemon(DAEMON_DIRECTORY, &status->daemon);
+	else
+		health_read_guard(GUARD_WARNING, &status->daemon);
 	status->verdict = health_judge(&status->info, &status->daemon);
 }
 

@@ -19,7 +19,11 @@
 #include "health.h"
 
 #define UNATTENDED_MIN_MS (10 * MS_PER_S)
+#define FAR_AHEAD_MS (24LL * 3600 * MS_PER_S)
 #define LAYOUT_NOTICE_MS (30ULL * 24 * 3600 * MS_PER_S)
+
+#define GUARD_FLAGS \
+	(SNOWFLAKE_INFO_GUARDED | SNOWFLAKE_INFO_GUARD_FAILED | SNOWFLAKE_INFO_GUARD_REFUSES)
 
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
 
@@ -80,6 +84,29 @@ void health_read_daemon(const char *directory, struct daemon_signs *daemon)
 	close(fd);
 }
 
+void health_read_guard(const char *path, struct daemon_signs *guard)
+{
+	char line[sizeof(guard->warning)];
+
+	*guard = (struct daemon_signs){ 0 };
+	read_line(AT_FDCWD, path, line, sizeof(line));
+	escape(guard->warning, sizeof(guard->warning), line);
+}
+
+const char *health_why_unguarded(const struct snowflake_info *info,
+				 const struct daemon_signs *daemon)
+{
+	if (info->flags & SNOWFLAKE_INFO_MANAGED)
+		return NULL;
+	if (!(info->flags & GUARD_FLAGS))
+		return "snowflake-guard has not seen this load of the module, as after insmod; see snowflake-guard(8)";
+	if (*daemon->warning)
+		return daemon->warning;
+	if (info->flags & SNOWFLAKE_INFO_GUARDED)
+		return NULL;
+	return "snowflake-guard is not running, or its disk hangs; run 'sudo systemctl restart snowflake-guard' on the host";
+}
+
 int64_t health_grant_left_ms(const struct snowflake_info *info)
 {
 	uint64_t now_ms = info->clock_ns / NS_PER_MS;
@@ -111,6 +138,8 @@ static const char *why_no_renewal(const struct snowflake_info *info,
 {
 	bool overdue = health_overdue_ms(info, daemon);
 
+	if (!(info->flags & SNOWFLAKE_INFO_MANAGED))
+		return NULL;
 	if (overdue && !daemon->running)
 		return "snowflaked is not running; run 'sudo systemctl start snowflaked' on the host";
 	if (*daemon->warning)
@@ -127,6 +156,8 @@ static const char *why_not_issuing(const struct snowflake_info *info,
 
 	if (info->error != ENODATA)
 		return snowflake_strerror(info->error);
+	if (info->flags & SNOWFLAKE_INFO_GUARD_REFUSES && !(info->flags & SNOWFLAKE_INFO_MANAGED))
+		return health_why_unguarded(info, daemon);
 	if (info->state == SNOWFLAKE_STATE_WAITING && health_grant_left_ms(info))
 		return "the id clock has not reached the start of the grant or the layout's epoch; check the date";
 	if (!(info->flags & SNOWFLAKE_INFO_MANAGED))
@@ -138,6 +169,13 @@ static const char *why_not_issuing(const struct snowflake_info *info,
 	return "there is no grant; run 'sudo systemctl start snowflaked' on the host";
 }
 
+static const char *why_ahead(const struct snowflake_info *info)
+{
+	if (info->flags & SNOWFLAKE_INFO_GUARDED && info->offset_ns / NS_PER_MS > FAR_AHEAD_MS)
+		return "the id clock leads the wall clock by over a day; set the clock or, if a wrong clock has left this lead, unload the module and run 'sudo snowflake-guard --forget'";
+	return "the id clock leads the wall clock, and runs slower until they meet";
+}
+
 static const char *why_degraded(const struct snowflake_info *info,
 				const struct daemon_signs *daemon)
 {
@@ -145,6 +183,8 @@ static const char *why_degraded(const struct snowflake_info *info,
 
 	if (stalled)
 		return stalled;
+	if (info->flags & SNOWFLAKE_INFO_GUARD_FAILED)
+		return health_why_unguarded(info, daemon);
 	if (!daemon->running && !daemon->due_ms && health_grant_left_ms(info) < UNATTENDED_MIN_MS)
 		return "the grant is about to end; run 'sudo systemctl start snowflaked' on the host";
 	if (layout_ends_soon(info))
@@ -154,7 +194,7 @@ static const char *why_degraded(const struct snowflake_info *info,
 	case SNOWFLAKE_STATE_HEALTHY:
 		return NULL;
 	case SNOWFLAKE_STATE_AHEAD:
-		return "the id clock leads the wall clock, and runs slower until they meet";
+		return why_ahead(info);
 	case SNOWFLAKE_STATE_HOLDOVER:
 		return "the wall clock jumped forward; correct it or, if it is right, run 'sudo snowflake resync'";
 	default:

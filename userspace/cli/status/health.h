@@ -15,6 +15,7 @@ enum health {
 
 const char *health_name(enum health health);
 
+/* Those of snowflaked, or on a host that is not managed, the warning of snowflake-guard. */
 struct daemon_signs {
 	bool running;
 	/* Why its renewals fail, in printable ASCII; empty if they do not. */
@@ -31,6 +32,13 @@ struct verdict {
 
 /* Reads what snowflaked keeps in @directory, which need not exist. */
 void health_read_daemon(const char *directory, struct daemon_signs *daemon);
+
+/* Reads the warning that snowflake-guard keeps at @path, if there is one. */
+void health_read_guard(const char *path, struct daemon_signs *guard);
+
+/* Why a reboot with a wrong clock could repeat ids, or NULL. It may point into @daemon. */
+const char *health_why_unguarded(const struct snowflake_info *info,
+				 const struct daemon_signs *daemon);
 
 #define GRANT_ENDLESS INT64_MAX
 

@@ -49,6 +49,7 @@ static void print_layout(const struct snowflake_layout *layout)
 
 static void print_module(const struct snowflake_info *info, const struct daemon_signs *daemon)
 {
+	const char *unguarded = health_why_unguarded(info, daemon);
 	int64_t left_ms = health_grant_left_ms(info);
 
 	json_string("state", snowflake_state_name(info->state));
@@ -59,7 +60,9 @@ static void print_module(const struct snowflake_info *info, const struct daemon_
 	json_number("grant_left_ms", left_ms, left_ms != GRANT_ENDLESS);
 	json_bool("daemon_up", daemon->running);
 	json_number("daemon_overdue_ms", health_overdue_ms(info, daemon), true);
-	json_string("warning", daemon->warning);
+	json_string("warning", info->flags & SNOWFLAKE_INFO_MANAGED ? daemon->warning : NULL);
+	json_bool("guarded", !unguarded);
+	json_string("unguarded_reason", unguarded);
 	json_bool("detects_clones", info->flags & SNOWFLAKE_INFO_DETECTS_CLONES);
 	for (unsigned int i = 0; i < STATUS_COUNTERS; i++) {
 		struct status_counter counter = status_counter(info, i);

@@ -96,6 +96,10 @@ void status_print_metrics(const struct status *status)
 		return;
 
 	print_module(&status->info);
+	flag("guarded", !health_why_unguarded(&status->info, &status->daemon),
+	     "1 if no id can repeat after a reboot, whatever the clock does.");
+	flag("guard_failing", status->info.flags & SNOWFLAKE_INFO_GUARD_FAILED,
+	     "1 if snowflake-guard has stopped saving its mark.");
 	if (status->info.flags & SNOWFLAKE_INFO_MANAGED)
 		print_daemon(&status->info, &status->daemon);
 }

@@ -33,6 +33,7 @@ static void print_machine(const struct snowflake_info *info)
 
 static void print_grant(const struct status *status)
 {
+	const char *unguarded = health_why_unguarded(&status->info, &status->daemon);
 	int64_t left_ms = health_grant_left_ms(&status->info);
 
 	print(LABEL, "grant");
@@ -46,7 +47,12 @@ static void print_grant(const struct status *status)
 		print(" (managed; snowflaked %s)", status->daemon.running ? "runs" : "not seen");
 	print("\n");
 
-	if (*status->daemon.warning && status->verdict.reason != status->daemon.warning)
+	if (unguarded)
+		print(LABEL "no: %s\n", "guarded", unguarded);
+	else
+		print(LABEL "yes\n", "guarded");
+	if (status->info.flags & SNOWFLAKE_INFO_MANAGED && *status->daemon.warning &&
+	    status->verdict.reason != status->daemon.warning)
 		print(LABEL "%s\n", "warning", status->daemon.warning);
 }
 

@@ -34,6 +34,15 @@ groups:
           summary: "snowflaked cannot renew the grant on {{ $labels.instance }}, and ids will end"
           runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#the-daemon-runs-and-warns
 
+      - alert: SnowflakeGuardFailing
+        expr: snowflake_guard_failing == 1
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} cannot save its mark, so a reboot could repeat ids"
+          runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#the-host-is-not-guarded
+
       # Ids are translated between layouts that differ only in their epoch, so hosts with such
       # layouts can write to one table. The first half is for hosts that give only a name.
       - alert: SnowflakeMachineIdShared

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: MIT
+/*
+ * There is a file for each machine id, so a copy that has once been loaded with an id of
+ * its own is still refused the original's.
+ */
+
+#include <glob.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "../util/file.h"
+#include "firmware.h"
+
+#define UUID_PATH "/sys/class/dmi/id/product_uuid"
+#define PATH_START STATE_DIRECTORY "/firmware-"
+
+/* Only a checksum, since the UUID is for root alone to read. Having none is a value too. */
+static void describe(struct sealed *value)
+{
+	struct fault ignored;
+	char uuid[64];
+	ssize_t size = file_read(UUID_PATH, uuid, sizeof(uuid), &ignored);
+
+	seal(value, "firmware", "uuid_crc32 %08x\n", seal_crc(0, uuid, size < 0 ? 0 : size));
+}
+
+static int read_file(struct store *files, uint64_t machine_id, struct store_entry *entry,
+		     struct fault *fault)
+{
+	store_key(files, entry, PATH_START "%" PRIu64, machine_id);
+	return store_read(files, entry, fault);
+}
+
+bool firmware_has_changed(struct store *files, uint64_t machine_id)
+{
+	struct store_entry entry;
+	struct fault ignored;
+	struct sealed now;
+
+	describe(&now);
+	return !read_file(files, machine_id, &entry, &ignored) && entry.revision &&
+	       !sealed_equal(&entry.value, &now);
+}
+
+int firmware_remember(struct store *files, uint64_t machine_id, struct fault *fault)
+{
+	struct store_entry entry;
+	struct sealed now;
+	int err = read_file(files, machine_id, &entry, fault);
+
+	if (err || entry.revision)
+		return err;
+	describe(&now);
+	return store_swap(files, &entry, &now, fault);
+}
+
+int firmware_forget(struct fault *fault)
+{
+	glob_t found;
+	int result;
+
+	if (glob(PATH_START "*[0-9]", 0, NULL, &found))
+		return 0;
+
+	result = found.gl_pathc;
+	for (char **path = found.gl_pathv; *path && result > 0; path++) {
+		if (unlink(*path))
+			result = file_cannot(fault, "remove", *path);
+	}
+	globfree(&found);
+	return result < 0 ? result : file_sync_parent(PATH_START, fault) ?: result;
+}

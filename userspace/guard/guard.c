@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The guard keeps the daemon's state file, by the three rules at the top of keeper.c: a new
+ * load starts at the stored mark, a mark is durable before the module hears of it, and it
+ * is lowered only after the module has stopped below it. It differs from the daemon in one
+ * thing: when it cannot save a mark, it lets ids flow without one.
+ *
+ * Each call begins by reading the record, and the guard keeps nothing in memory. So it can
+ * be killed at any point, and can find that /var has been mounted since the last call.
+ */
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/utsname.h>
+
+#include "../daemon/window.h"
+#include "../util/file.h"
+#include "firmware.h"
+#include "guard.h"
+
+/* How many lost races in a row make a call fail. */
+#define ATTEMPTS 4
+
+static int keep_slot(const struct slot *slot, void *context)
+{
+	*(struct slot *)context = *slot;
+	return 0;
+}
+
+/* Without a record, the revision and the mark in @slot are 0. */
+static int read_record(struct store *files, struct slot *slot, struct fault *fault)
+{
+	int err;
+
+	*slot = (struct slot){ .revision = 0 };
+	err = records_scan(files, 0, 0, keep_slot, slot, fault);
+	if (err == -EBADMSG)
+		fault_set(fault, "%s; see --forget in snowflake-guard(8)", fault->text);
+	return err;
+}
+
+/* The module's last word is exact, where the stored mark is up to a window too late. */
+static uint64_t final_mark(const struct slot *slot)
+{
+	uint64_t ended_ms;
+
+	if (!slot->revision || !load_has_ended(slot->record.holder, &ended_ms))
+		return slot->record.mark_ms;
+	return most(slot->record.start_ms, ended_ms);
+}
+
+int guard_settle(struct store *files, struct fault *fault)
+{
+	struct record next;
+	struct slot slot;
+	int err = read_record(files, &slot, fault);
+
+	if (err)
+		return err;
+	next = slot.record;
+	next.mark_ms = final_mark(&slot);
+	return next.mark_ms == slot.record.mark_ms ? 0 : records_swap(files, &slot, &next, fault);
+}
+
+/* The record for @load. A mark is a Unix time, so it carries over to another layout. */
+static struct record next_record(const struct slot *slot, const struct load *load,
+				 uint64_t length_ms)
+{
+	const struct snowflake_layout *layout = &load->info.layout;
+	struct record next = {
+		.layout = *layout,
+		.machine_id = load->info.machine_id,
+		.holder = load->id,
+		.start_ms = slot->record.start_ms,
+	};
+	struct utsname names = { 0 };
+
+	if (slot->record.holder != load->id)
+		next.start_ms = window_round_up(layout, most(final_mark(slot), layout->epoch_ms));
+	next.mark_ms = window_mark(&load->info, next.start_ms, length_ms);
+
+	uname(&names);
+	record_escape_host(next.host, names.nodename);
+	return next;
+}
+
+static int check_not_copied(struct store *files, const struct slot *slot, uint64_t machine_id,
+			    struct fault *fault)
+{
+	if (firmware_has_changed(files, machine_id))
+		return fail(
+			fault, EBUSY,
+			"this disk has used machine id %" PRIu64
+			" on a machine with another firmware UUID. If it is a copy, give this host another machine_id in /etc/modprobe.d. If it has only moved, run 'sudo snowflake-guard --accept'",
+			machine_id);
+	if (slot->record.cloned && slot->record.machine_id == machine_id)
+		return fail(fault, EBUSY,
+			    "snowflaked found this machine to be a clone, and machine id %" PRIu64
+			    " is its parent's; give it another machine_id in /etc/modprobe.d",
+			    machine_id);
+	return 0;
+}
+
+/* Until the first id, the id clock follows a wall clock that was wrong back to the present. */
+static int stop_below(struct load *load, uint64_t mark_ms, struct fault *fault)
+{
+	int err = load_order(load, "mark_ms", mark_ms, fault);
+
+	if (!err && id_clock_ms(&load->info) >= mark_ms)
+		return fail(fault, EAGAIN, "the clock keeps jumping");
+	return err;
+}
+
+static int renew(struct store *files, struct load *load, struct fault *fault)
+{
+	uint64_t machine_id = load->info.machine_id;
+	struct record next;
+	struct slot slot;
+	int err;
+
+	err = read_record(files, &slot, fault);
+	err = check_not_copied(files, &slot, machine_id, fault) ?: err;
+	if (err)
+		return err;
+
+	next = next_record(&slot, load, GUARD_WINDOW_MS);
+	if (slot.record.holder != load->id)
+		err = load_order(load, "start_ms", next.start_ms, fault) ?:
+			      file_make_directory(STATE_DIRECTORY, fault);
+	else if (next.mark_ms < slot.record.mark_ms)
+		err = stop_below(load, next.mark_ms, fault);
+
+	/* A clone of a running machine shows its parent's UUID until it reboots. */
+	if (!err && !load->info.clones)
+		err = firmware_remember(files, machine_id, fault);
+	err = err ?: records_swap(files, &slot, &next, fault);
+	return err ?: load_order(load, "mark_ms", next.mark_ms, fault);
+}
+
+static bool is_due(const struct load *load)
+{
+	int64_t full_ms = window_mark(&load->info, load->info.layout.epoch_ms, GUARD_WINDOW_MS);
+
+	return load->mark_ms > full_ms ||
+	       load->mark_ms + (int64_t)window_period(GUARD_WINDOW_MS) <= full_ms;
+}
+
+int guard_renew(struct store *files, struct load *load, struct fault *fault)
+{
+	struct fault ignored;
+	int err = is_due(load) ? -EAGAIN : 0;
+
+	for (int i = 0; i < ATTEMPTS && err == -EAGAIN; i++)
+		err = renew(files, load, fault);
+	if (err)
+		load_order(load, "mark_ms", err == -EBUSY ? MARK_CLOSED : MARK_NONE, &ignored);
+	return err;
+}
+
+int guard_release(struct store *files, struct load *load, struct fault *fault)
+{
+	struct record next;
+	struct slot slot;
+	int err;
+
+	err = load_order(load, "mark_ms", MARK_CLOSED, fault) ?: read_record(files, &slot, fault);
+	if (err || slot.record.holder != load->id)
+		return err;
+	next = next_record(&slot, load, 0);
+	return records_swap(files, &slot, &next, fault);
+}
