@@ -3,7 +3,8 @@
 #define SNOWFLAKE_READER_H
 
 #include <linux/fs.h>
-#include <linux/sched.h>
+#include <linux/rbtree.h>
+#include <linux/sched/signal.h>
 #include <linux/spinlock.h>
 
 /*
@@ -15,75 +16,80 @@
 /**
  * struct snowflake_line - what a file reads as, past offset 0
  * @id: the id on it
+ * @offset: where the next read() begins
  * @length: in bytes; 0 until an id has been drawn
  * @unfinished: someone has read part of it, and may come back for the rest
  */
 struct snowflake_line {
 	u64 id;
+	loff_t offset;
 	u8 length;
 	bool unfinished;
 };
 
 /**
  * struct snowflake_reader - one process's view of a file that is read as text
- * @node: on the file's list
- * @owner: the process's table of descriptors, or NULL once it has closed the file
+ * @node: in the file's tree, by the address of @process
+ * @process: counted, so no later process can pass for one whose exit we never saw
+ * @files: its table of descriptors, which a thread may have left; only compared
  * @line: its line
- * @offset: where its next read() begins
- * @read_at: in jiffies, when read() left it in the middle of @line
- * @placed: @offset is its own; otherwise it goes on from the latest reader's
- * @holds: it is in the middle of @line, and has not sought since @read_at
  */
 struct snowflake_reader {
-	struct hlist_node node;
-	fl_owner_t owner;
+	struct rb_node node;
+	struct pid *process;
+	fl_owner_t files;
 	struct snowflake_line line;
-	loff_t offset;
-	unsigned long read_at;
-	bool placed;
-	bool holds;
 };
 
 /**
  * struct snowflake_readers - how one open file is read, and by whom
- * @all: one for each process that has the file open and has read or sought
- * @latest: the one that did so last, which outlives its process
- * @lock: protects those two, and every reader
+ * @all: one for each process that has read or sought, until it closes the file
+ * @latest: the one whose offset moved last, or NULL if it has closed the file
+ * @left: the half-read line that it left then, or zeros
+ * @lock: protects those three, and every reader
  * @binary: the file gives words instead of text, for good; lock-free
  */
 struct snowflake_readers {
-	struct hlist_head all;
+	struct rb_root all;
 	struct snowflake_reader *latest;
+	struct snowflake_line left;
 	spinlock_t lock; /* protects the above, and every reader */
 	bool binary;
 };
 
-struct snowflake_reader *snowflake_reader_add(struct snowflake_readers *readers);
+struct snowflake_reader *snowflake_reader_add(struct snowflake_readers *readers, bool inherit);
 
-static inline struct snowflake_reader *snowflake_reader_find(struct snowflake_readers *readers,
-							     fl_owner_t owner)
+static inline struct snowflake_reader *snowflake_reader_find(struct snowflake_readers *readers)
 {
-	struct snowflake_reader *reader;
+	struct rb_node *node = readers->all.rb_node;
+	struct pid *process = task_tgid(current);
 
-	hlist_for_each_entry(reader, &readers->all, node) {
-		if (reader->owner == owner)
-			break;
+	while (node) {
+		struct snowflake_reader *reader = rb_entry(node, struct snowflake_reader, node);
+
+		if (likely(reader->process == process))
+			return reader;
+		node = process < reader->process ? node->rb_left : node->rb_right;
 	}
-	return reader;
+	return NULL;
 }
 
-/* Takes the lock, and returns the calling process's reader, or NULL if memory ran out. */
-static inline struct snowflake_reader *snowflake_reader_lock(struct snowflake_readers *readers)
+/*
+ * Takes the lock, and returns the calling process's reader, or NULL if memory ran out.
+ * With @inherit, a process that is new to the file takes the line that was left.
+ */
+static inline struct snowflake_reader *snowflake_reader_lock(struct snowflake_readers *readers,
+							     bool inherit)
 	__acquires(&readers->lock)
 {
 	spin_lock(&readers->lock);
-	return snowflake_reader_find(readers, current->files) ?: snowflake_reader_add(readers);
+	return snowflake_reader_find(readers) ?: snowflake_reader_add(readers, inherit);
 }
 
-loff_t snowflake_reader_offset(struct snowflake_readers *readers, bool may_wait);
+loff_t snowflake_reader_offset(struct snowflake_readers *readers);
 void snowflake_reader_advance(struct snowflake_readers *readers, loff_t offset);
 loff_t snowflake_reader_seek(struct snowflake_readers *readers, loff_t offset, int whence);
-void snowflake_reader_close(struct snowflake_readers *readers, struct file *file, fl_owner_t owner);
+void snowflake_reader_close(struct snowflake_readers *readers, struct file *file, fl_owner_t files);
 void snowflake_readers_exit(struct snowflake_readers *readers);
 
 #endif /* SNOWFLAKE_READER_H */

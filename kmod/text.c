@@ -48,7 +48,7 @@ static __always_inline ssize_t read_start(struct snowflake_client *client,
 	id = snowflake_ids_first(&ids);
 	length = format(end, id);
 
-	reader = snowflake_reader_lock(readers);
+	reader = snowflake_reader_lock(readers, false);
 	/* A thread that takes whole lines must not splice one into another's. */
 	if (reader && (room < length || !reader->line.unfinished)) {
 		reader->line.id = id;
@@ -62,7 +62,7 @@ static __always_inline ssize_t read_start(struct snowflake_client *client,
 static noinline ssize_t read_rest(struct snowflake_readers *readers, char *end, size_t room,
 				  loff_t pos)
 {
-	struct snowflake_reader *reader = snowflake_reader_lock(readers);
+	struct snowflake_reader *reader = snowflake_reader_lock(readers, false);
 	ssize_t length = reader ? reader->line.length : -ENOMEM;
 
 	if (pos < length) {
@@ -122,13 +122,11 @@ static ssize_t read_at(struct snowflake_client *client, struct snowflake_readers
 static noinline ssize_t read_on(struct snowflake_client *client, struct snowflake_readers *readers,
 				struct snowflake_buffer *to, unsigned int flags)
 {
-	loff_t pos = snowflake_reader_offset(readers, !(flags & SNOWFLAKE_DRAW_NOWAIT));
+	loff_t pos = snowflake_reader_offset(readers);
 	ssize_t count = pos < 0 ? pos : read_at(client, readers, to, &pos, flags);
 
 	if (count > 0)
 		snowflake_reader_advance(readers, pos);
-	if (pos == -EAGAIN)
-		snowflake_wait_again(client);
 	return count;
 }
 

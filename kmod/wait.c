@@ -111,14 +111,6 @@ int snowflake_wait_try(struct snowflake_client *client, u64 want, struct snowfla
 	return err;
 }
 
-/* For an -EAGAIN that has another cause than a full tick: wakes the file's pollers soon. */
-void snowflake_wait_again(struct snowflake_client *client)
-{
-	snowflake_queue_lock();
-	snowflake_queue_join(&client->poller.waiter, 1);
-	snowflake_queue_unlock();
-}
-
 __poll_t snowflake_wait_poll(struct snowflake_client *client, __poll_t wanted)
 {
 	struct snowflake_poller *poller = &client->poller;

@@ -21,7 +21,6 @@ void snowflake_client_exit(struct snowflake_client *client);
 
 int snowflake_wait_sleep(struct snowflake_client *client, u64 want, struct snowflake_ids *ids);
 int snowflake_wait_try(struct snowflake_client *client, u64 want, struct snowflake_ids *ids);
-void snowflake_wait_again(struct snowflake_client *client);
 __poll_t snowflake_wait_poll(struct snowflake_client *client, __poll_t wanted);
 
 #endif /* SNOWFLAKE_WAIT_H */

@@ -3,10 +3,13 @@
 
 #include <kselftest_harness.h>
 #include <poll.h>
+#include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/sendfile.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 
 #include "device.h"
 
@@ -135,89 +138,260 @@ TEST(forked_readers_of_one_file_each_get_whole_ids)
 		ASSERT_EQ(7, snowflake_machine_of(&layout, got[i]));
 }
 
-/* A child rewinds and reads @count bytes. It is still there on return if it is to @stay. */
-static pid_t child_reads(int fd, char *line, int count, bool stay)
+/* On one CPU and in one long tick, ids rise by one. So a test knows what each line must hold. */
+FIXTURE(shared)
 {
-	pid_t child = spawn();
+	int fd;
+	uint64_t first;
+	/* Children can write to these. */
+	char *line, *other;
+};
 
-	if (!child) {
-		MUST(!lseek(fd, 0, SEEK_SET) && read(fd, line, count) == count);
-		if (stay)
-			pause();
-		_exit(0);
+FIXTURE_SETUP(shared)
+{
+	move_to_cpu(0);
+	self->fd = device_load_slow(60000, "machine_id=7");
+	self->first = one_id(self->fd) + 1;
+	self->line = shared_memory(64);
+	self->other = shared_memory(64);
+}
+
+FIXTURE_TEARDOWN(shared)
+{
+}
+
+/* Appends up to @count bytes to @line. */
+static long read_more(int fd, char *line, size_t count)
+{
+	return outcome(read(fd, line + strlen(line), count));
+}
+
+/* The id on @line, or 0 unless it is one line. */
+static uint64_t id_on(const char *line)
+{
+	char *end;
+	uint64_t id = strtoull(line, &end, 10);
+
+	return strcmp(end, "\n") ? 0 : id;
+}
+
+/* Forks a child that checks @condition and stops. It keeps the file open until let_exit(). */
+#define STOPPED_CHILD(condition)                                                   \
+	({                                                                         \
+		pid_t child_ = spawn();                                            \
+		int status_;                                                       \
+                                                                                   \
+		if (!child_) {                                                     \
+			MUST(condition);                                           \
+			raise(SIGSTOP);                                            \
+			_exit(0);                                                  \
+		}                                                                  \
+		MUST(waitpid(child_, &status_, WUNTRACED) && WIFSTOPPED(status_)); \
+		child_;                                                            \
+	})
+
+static void let_exit(pid_t child)
+{
+	MUST(!kill(child, SIGCONT) && reap(child));
+}
+
+#define IN_CHILD(condition) let_exit(STOPPED_CHILD(condition))
+
+TEST_F(shared, a_line_is_handed_on_at_each_exit)
+{
+	IN_CHILD(read_more(self->fd, self->line, 3) == 3);
+	/* As stdio does, this one reads ahead and seeks back. */
+	IN_CHILD(read_more(self->fd, self->line, 5) == 5 && lseek(self->fd, -2, SEEK_CUR) == 6);
+	self->line[6] = self->line[7] = 0;
+	ASSERT_LT(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(self->first, id_on(self->line));
+}
+
+TEST_F(shared, a_line_is_handed_on_at_the_last_close_and_not_before)
+{
+	int copy = dup(self->fd);
+	pid_t child = STOPPED_CHILD(read_more(copy, self->other, 5) == 5 && !close(copy));
+
+	IN_CHILD(read_more(copy, self->line, 5) == 5 && read_more(copy, self->line, 32) > 0);
+	EXPECT_EQ(self->first + 1, id_on(self->line));
+	let_exit(child);
+
+	memset(self->line, 0, 64);
+	child = STOPPED_CHILD(read_more(copy, self->line, 5) == 5 && !close(copy) &&
+			      !close(self->fd));
+	ASSERT_LT(0, read_more(copy, self->line, 32));
+	EXPECT_EQ(self->first + 2, id_on(self->line));
+	let_exit(child);
+}
+
+TEST_F(shared, a_line_is_handed_on_to_one_process)
+{
+	pid_t heir;
+
+	IN_CHILD(read_more(self->fd, self->line, 5) == 5);
+	heir = STOPPED_CHILD(read_more(self->fd, self->line, 1) == 1);
+	ASSERT_LT(0, read_more(self->fd, self->other, 32));
+	EXPECT_EQ(self->first + 1, id_on(self->other));
+	let_exit(heir);
+}
+
+TEST_F(shared, asking_for_the_offset_takes_no_line)
+{
+	pid_t child;
+
+	IN_CHILD(read_more(self->fd, self->line, 5) == 5);
+	child = STOPPED_CHILD(lseek(self->fd, 0, SEEK_CUR) == 5);
+	ASSERT_LT(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(self->first, id_on(self->line));
+	let_exit(child);
+}
+
+TEST_F(shared, a_newcomer_gets_a_new_line_after_a_finished_one)
+{
+	IN_CHILD(read_more(self->fd, self->other, 32) > 0);
+	ASSERT_LT(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(self->first + 1, id_on(self->line));
+}
+
+TEST_F(shared, a_process_keeps_its_line_however_long_it_pauses)
+{
+	ASSERT_EQ(8, read_more(self->fd, self->line, 8));
+	usleep(1100000);
+	IN_CHILD(read_more(self->fd, self->other, 32) > 0);
+	read_more(self->fd, self->line, 32);
+	EXPECT_EQ(self->first, id_on(self->line));
+	EXPECT_EQ(self->first + 1, id_on(self->other));
+}
+
+TEST_F(shared, a_read_that_poll_allows_succeeds_beside_a_half_read_line)
+{
+	struct pollfd ready = { .fd = self->fd, .events = POLLIN };
+	pid_t child = STOPPED_CHILD(read_more(self->fd, self->other, 8) == 8);
+
+	ASSERT_EQ(0, fcntl(self->fd, F_SETFL, O_NONBLOCK));
+	ASSERT_EQ(1, poll(&ready, 1, 10000));
+	EXPECT_LT(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(self->first + 1, id_on(self->line));
+	let_exit(child);
+}
+
+TEST_F(shared, closing_a_duplicate_keeps_a_line_that_pread_began)
+{
+	pid_t child = STOPPED_CHILD(pread(self->fd, self->other, 32, 0) > 0);
+
+	ASSERT_EQ(8, pread(self->fd, self->line, 8, 0));
+	ASSERT_EQ(0, close(dup(self->fd)));
+	ASSERT_LT(0, pread(self->fd, self->line + 8, 24, 8));
+	EXPECT_EQ(self->first, id_on(self->other));
+	EXPECT_EQ(self->first + 1, id_on(self->line));
+	let_exit(child);
+}
+
+TEST_F(shared, closing_a_duplicate_keeps_a_rewind)
+{
+	ASSERT_EQ(0, lseek(self->fd, 0, SEEK_SET));
+	IN_CHILD(read_more(self->fd, self->other, 8) == 8);
+	ASSERT_EQ(0, close(dup(self->fd)));
+	ASSERT_LT(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(self->first + 1, id_on(self->line));
+}
+
+TEST_F(shared, a_line_is_not_torn_by_a_process_that_exits_in_its_own)
+{
+	ASSERT_EQ(8, read_more(self->fd, self->line, 8));
+	IN_CHILD(!lseek(self->fd, 0, SEEK_SET) && read_more(self->fd, self->other, 12) == 12);
+	ASSERT_EQ(0, close(dup(self->fd)));
+	ASSERT_LT(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(self->first, id_on(self->line));
+}
+
+TEST_F(shared, pread_never_gives_the_rest_of_a_line_that_was_left)
+{
+	IN_CHILD(read_more(self->fd, self->other, 8) == 8);
+	IN_CHILD(pread(self->fd, self->line, 32, 8) == 0);
+	ASSERT_EQ(0, lseek(self->fd, 0, SEEK_SET));
+	EXPECT_EQ(0, pread(self->fd, self->line, 32, 8));
+}
+
+TEST_F(shared, a_rewind_moves_no_other_process)
+{
+	ASSERT_LT(0, read_more(self->fd, self->line, 32));
+	IN_CHILD(!lseek(self->fd, 0, SEEK_SET));
+	EXPECT_EQ(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(self->first, id_on(self->line));
+}
+
+TEST_F(shared, a_rewind_gives_the_next_child_a_whole_line)
+{
+	for (int exits_first = 0; exits_first <= 1; exits_first++) {
+		pid_t child = STOPPED_CHILD(read_more(self->fd, self->other, 8) == 8);
+
+		if (exits_first)
+			let_exit(child);
+		ASSERT_EQ(0, lseek(self->fd, 0, SEEK_SET));
+		if (!exits_first)
+			let_exit(child);
+
+		memset(self->line, 0, 64);
+		IN_CHILD(read_more(self->fd, self->line, 32) > 0);
+		EXPECT_EQ(self->first + 2 * exits_first + 1, id_on(self->line));
 	}
-	MUST(stay ? EVENTUALLY(20, line[count - 1]) : reap(child));
-	return child;
 }
 
-TEST(a_line_is_not_torn_by_a_process_that_dies_in_its_own)
+TEST_F(shared, nobody_gets_the_rest_of_a_killed_readers_line)
 {
-	int fd = device_load_slow(60000, "machine_id=7"), shared = device_open(0);
-	char mine[32] = "", *other = shared_memory(32);
-	uint64_t last = one_id(fd);
+	pid_t child = STOPPED_CHILD(read_more(self->fd, self->other, 8) == 8);
 
-	ASSERT_EQ(8, read(shared, mine, 8));
-	child_reads(shared, other, 12, false);
-	ASSERT_EQ(0, close(dup(shared)));
-	ASSERT_LT(0, read(shared, mine + 8, 24));
-	EXPECT_EQ(0, read(shared, other, 32));
-	EXPECT_EQ(last + 1, strtoull(mine, NULL, 10));
-}
-
-TEST(nobody_gets_the_rest_of_a_killed_readers_line)
-{
-	int fd = device_load("machine_id=7");
-	char *line = shared_memory(32);
-	pid_t child = child_reads(fd, line, 8, true);
-
-	usleep(50000);
 	ASSERT_EQ(0, kill(child, SIGKILL));
 	reap(child);
-	EXPECT_EQ(0, read(fd, line, 32));
+	EXPECT_LT(0, read_more(self->fd, self->line, 32));
+	EXPECT_EQ(self->first + 1, id_on(self->line));
 }
 
-TEST(a_poller_that_finds_a_line_taken_is_woken)
+static void *idle(void *unused)
 {
-	int fd = (device_load("machine_id=7"), device_open(O_NONBLOCK)), epoll = epoll_create1(0);
-	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
-	char *line = shared_memory(32);
-
-	ASSERT_EQ(0, epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event));
-	ASSERT_EQ(1, epoll_wait(epoll, &event, 1, 10000));
-	child_reads(fd, line, 8, true);
-	usleep(50000);
-	while (outcome(read(fd, line + 8, 24)) == -EAGAIN)
-		ASSERT_EQ(1, epoll_wait(epoll, &event, 1, 10000));
-	EXPECT_EQ(20, strlen(line));
+	pause();
+	return NULL;
 }
 
-TEST(a_file_can_be_handed_on_in_the_middle_of_a_line)
+/* Whichever thread is the last to go closes the file, so this takes several tries. */
+TEST_F(shared, a_process_with_threads_hands_its_line_on)
 {
-	for (int stay = 0; stay <= 1; stay++) {
-		int fd = device_load_slow(60000, "machine_id=7"), shared = device_open(O_NONBLOCK);
-		char *line = shared_memory(32);
-		uint64_t last = one_id(fd);
-		int64_t began = uptime_ns();
-		pid_t child = child_reads(shared, line, 5, stay);
+	for (int i = 0; i < 20; i++) {
+		pid_t child = spawn();
+		pthread_t thread;
 
-		if (stay) {
-			usleep(20000);
-			ASSERT_TRUE(outcome(read(shared, line + 5, 1)) == -EAGAIN ||
-				    uptime_ns() - began > SECOND);
-			ASSERT_EQ(0, fcntl(shared, F_SETFL, 0));
+		if (!child) {
+			for (int threads = 0; threads < 3; threads++)
+				MUST(!pthread_create(&thread, NULL, idle, NULL));
+			MUST(read_more(self->fd, self->line, 5) == 5);
+			_exit(i % 2);
 		}
-		ASSERT_LT(0, read(shared, line + strlen(line), 20));
-		EXPECT_EQ(last + 1, strtoull(line, NULL, 10));
-
-		/* And back: a child rewinds it for us. */
-		child_reads(shared, line, 0, false);
-		ASSERT_LT(0, read(shared, line, 32));
-		EXPECT_EQ(last + 2, strtoull(line, NULL, 10));
-		if (stay && !kill(child, SIGKILL))
-			reap(child);
-		close(shared);
-		close(fd);
+		ASSERT_EQ(i % 2 == 0, reap(child));
+		IN_CHILD(read_more(self->fd, self->line, 32) >= 0);
+		ASSERT_EQ(self->first + i, id_on(self->line));
+		memset(self->line, 0, 64);
 	}
+}
+
+static void *close_in_own_table(void *fd)
+{
+	MUST(!unshare(CLONE_FILES) && !close(*(int *)fd));
+	return NULL;
+}
+
+TEST_F(shared, a_thread_that_closes_its_own_copy_hands_nothing_on)
+{
+	pthread_t thread;
+
+	ASSERT_EQ(8, read_more(self->fd, self->line, 8));
+	ASSERT_EQ(0, pthread_create(&thread, NULL, close_in_own_table, &self->fd));
+	ASSERT_EQ(0, pthread_join(thread, NULL));
+	IN_CHILD(read_more(self->fd, self->other, 32) > 0);
+	read_more(self->fd, self->line, 32);
+	EXPECT_EQ(self->first, id_on(self->line));
+	EXPECT_EQ(self->first + 1, id_on(self->other));
 }
 
 TEST(seeks_are_those_of_an_empty_file)

@@ -15,7 +15,7 @@ load()
 	modprobe snowflake "$@"
 }
 
-# reads SHELL COMMANDS: they print one whole id of machine 7, and draw only that.
+# reads SHELL COMMANDS [DRAWN]: they print one whole id of machine 7, and draw only that, or DRAWN.
 reads()
 {
 	local before id
@@ -24,7 +24,7 @@ reads()
 	id=$("$1" -c "$2" && echo .)
 	[[ $id =~ ^[0-9]{19}$'\n'\.$ ]]
 	same $((${id%??} >> 12 & 1023)) 7
-	same $(($(<$SYS/ids) - before)) 1
+	same $(($(<$SYS/ids) - before)) "${3:-1}"
 }
 
 # shows FILE VALUE PARAMETER...
@@ -95,8 +95,13 @@ load machine_id=7
 	check 'dd bs=1' reads dash 'dd bs=1 status=none </dev/snowflake'
 	check 'a line that dd begins and cat ends' reads dash \
 		'{ dd bs=5 count=1 status=none; cat; } </dev/snowflake'
-	check 'a line that bash begins and cat ends' reads bash \
-		'{ read -rn 5 id; printf %s "$id"; cat; true; } </dev/snowflake'
+	check 'a line that a subshell begins and cat ends' reads bash \
+		'{ (read -rn 5 id; printf %s "$id"); cat; true; } </dev/snowflake'
+	check 'a new line for cat, while bash is in the middle of its own' reads bash \
+		'{ read -rn 5 id; cat; true; } </dev/snowflake' 2
+	check 'a line that bash begins and ends, around cat' reads bash \
+		'{ read -rn 5 a; cat >/dev/null; read -r b; echo "$a$b"; } </dev/snowflake' 2
+	check 'a new line for a second cat' reads dash '{ cat >/dev/null; cat; } </dev/snowflake' 2
 	check "busybox's cat, which tries sendfile" reads dash 'busybox cat /dev/snowflake'
 }
 if command -v lua5.4 python3 >/dev/null; then

@@ -8,25 +8,46 @@
 
 static struct io_uring ring;
 
-/* What the read returned, or -ETIMEDOUT after @seconds. */
-static int ring_read(int fd, void *buffer, size_t size, int seconds)
+static void ring_open(void)
 {
-	struct __kernel_timespec limit = { .tv_sec = seconds };
-	struct io_uring_sqe *request;
-	struct io_uring_cqe *done;
-	int result;
-
 	/* The native guest turns it off, for the sake of programs that fork afterwards. */
 	file_write("/proc/sys/kernel/io_uring_disabled", "0");
 	MUST(ring.ring_fd || !io_uring_queue_init(4, &ring, 0));
-	request = io_uring_get_sqe(&ring);
-	io_uring_prep_read(request, fd, buffer, size, 0);
+}
+
+/* What the prepared request returned, or -ETIMEDOUT after @seconds. */
+static int ring_run(int seconds)
+{
+	struct __kernel_timespec limit = { .tv_sec = seconds };
+	struct io_uring_cqe *done;
+	int result;
+
 	MUST(io_uring_submit(&ring) == 1);
 	if (io_uring_wait_cqe_timeout(&ring, &done, &limit))
 		return -ETIMEDOUT;
 	result = done->res;
 	io_uring_cqe_seen(&ring, done);
 	return result;
+}
+
+static int ring_read(int fd, void *buffer, size_t size, int seconds)
+{
+	ring_open();
+	io_uring_prep_read(io_uring_get_sqe(&ring), fd, buffer, size, 0);
+	return ring_run(seconds);
+}
+
+/* Closes @fd and then reads on from the file's offset, so no close follows the read. */
+static int ring_read_registered(int fd, void *buffer, size_t size)
+{
+	struct io_uring_sqe *request;
+
+	ring_open();
+	MUST(!io_uring_register_files(&ring, &fd, 1) && !close(fd));
+	request = io_uring_get_sqe(&ring);
+	io_uring_prep_read(request, 0, buffer, size, -1);
+	request->flags |= IOSQE_FIXED_FILE;
+	return ring_run(20);
 }
 
 static uint64_t open_and_read(void)
@@ -51,6 +72,31 @@ TEST(text_and_batches)
 	ASSERT_EQ(80, ring_read(fd, ids + 1, 80, 20));
 	EXPECT_TRUE(rising(ids, 11));
 	EXPECT_EQ(7, snowflake_machine_of(&layout, ids[0]));
+}
+
+/* The kernel is likely to give the second child the memory of the first. */
+TEST(a_line_begun_in_a_registered_file_goes_to_no_later_process)
+{
+	int fd = device_load("machine_id=7");
+	char line[32];
+
+	move_to_cpu(0);
+	for (int i = 0; i < 10; i++) {
+		pid_t child = spawn();
+
+		if (!child) {
+			MUST(ring_read_registered(fd, line, 8) == 8);
+			MUST(!io_uring_unregister_files(&ring));
+			_exit(0);
+		}
+		ASSERT_TRUE(reap(child));
+		ASSERT_EQ(0, lseek(fd, 0, SEEK_SET));
+
+		child = spawn();
+		if (!child)
+			_exit(read(fd, line, sizeof(line)) != 20);
+		ASSERT_TRUE(reap(child));
+	}
 }
 
 TEST(a_read_is_served_beside_greedy_pollers)

@@ -22,10 +22,10 @@
  * Python up to 3.13. It does not help a reader that picks its own buffer size, as
  * after setvbuf() or in later Pythons, nor with a node that is not on a tmpfs.
  *
- * Processes that share a file each have their own line and offset. One that has
- * yet to read or seek goes on from the one that did so last. If that one has the
- * file open and stopped in the middle of its line, the read waits until it goes
- * on, or until a second has passed since it stopped; under O_NONBLOCK it is EAGAIN.
+ * Processes that share a file each have their own line and offset. If the last one
+ * to read() or seek closes its last descriptor in the middle of its line, and was not
+ * killed, one process that is new to the file goes on from there. Any other newcomer
+ * gets a new line, as does one that begins with pread() or with a seek to 0.
  *
  * After SNOWFLAKE_IOC_READ_BINARY, read() ignores the offset and fills every
  * whole 64-bit word of the buffer with an id in native byte order, up to
