@@ -18,12 +18,14 @@
 #include "events.h"
 #include "mark.h"
 
-#define PATIENCE (3 * HZ)
+#define PATIENCE	(3 * HZ)
+/* For a guard that was to follow the load, and has not come. */
+#define FIRST_PATIENCE	(10 * HZ)
 
 /* Protects the two below, and writes to snowflake_mark. */
 static DEFINE_SPINLOCK(mark_lock);
 static bool has_guard;
-/* In jiffies, when to drop a mark that the clock has reached; otherwise 0. */
+/* In jiffies, when to stop waiting for the guard; otherwise 0. */
 static unsigned long drop_at;
 
 atomic64_t snowflake_mark __read_mostly;
@@ -46,29 +48,35 @@ void snowflake_mark_set(u64 tick)
 	}
 }
 
-/* An earlier load may have used every tick below @tick. */
+/* An earlier load may have used every tick below @tick. Callers wait out the last of them. */
 void snowflake_mark_start_at(u64 tick)
 {
 	if (tick)
-		snowflake_clock_raise_earliest(snowflake_tick_start(tick));
+		snowflake_clock_raise_earliest(snowflake_tick_start(tick - 1));
 	snowflake_cursor_skip_to(tick);
+}
+
+static bool guard_is_awaited(u64 mark, u64 now)
+{
+	if (mark == SNOWFLAKE_MARK_CLOSED)
+		return !has_guard;
+	return mark != SNOWFLAKE_MARK_NONE && now >= snowflake_tick_start(mark);
 }
 
 /* Call about once a second. */
 void snowflake_mark_expire(void)
 {
-	u64 now = snowflake_clock_read().time, mark;
+	u64 now = snowflake_clock_read().time;
 
 	spin_lock(&mark_lock);
-	mark = snowflake_mark_read();
-	if (mark == SNOWFLAKE_MARK_CLOSED || mark == SNOWFLAKE_MARK_NONE ||
-	    now < snowflake_tick_start(mark)) {
+	if (!guard_is_awaited(snowflake_mark_read(), now)) {
 		drop_at = 0;
 	} else if (!drop_at) {
-		drop_at = jiffies + PATIENCE ?: 1;
+		drop_at = jiffies + (has_guard ? PATIENCE : FIRST_PATIENCE) ?: 1;
 	} else if (time_after_eq(jiffies, drop_at)) {
+		has_guard = true;
 		atomic64_set(&snowflake_mark, SNOWFLAKE_MARK_NONE);
-		pr_warn("snowflake-guard has not moved its mark, so ids flow unguarded; see 'snowflake status'\n");
+		pr_warn("snowflake-guard has set no mark in time, so ids flow unguarded; see 'snowflake status'\n");
 	}
 	spin_unlock(&mark_lock);
 }

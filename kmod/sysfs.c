@@ -9,6 +9,7 @@
 #include <linux/snowflake_layout.h>
 #include <linux/sysfs.h>
 
+#include "cursor.h"
 #include "incarnation.h"
 #include "mark.h"
 #include "params.h"
@@ -68,7 +69,12 @@ static int parse_order(const char *buf, s64 *ms)
 	return snowflake_params.managed ? -EBUSY : kstrtos64(buf, 10, ms);
 }
 
-static ssize_t start_ms_store(struct device *dev, struct device_attribute *attr, const char *buf,
+static ssize_t fresh_ms_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%llu\n", snowflake_tick_start_ms(snowflake_cursor_fresh_tick()));
+}
+
+static ssize_t fresh_ms_store(struct device *dev, struct device_attribute *attr, const char *buf,
 			      size_t size)
 {
 	s64 ms;
@@ -80,7 +86,7 @@ static ssize_t start_ms_store(struct device *dev, struct device_attribute *attr,
 	snowflake_mark_start_at(tick_from(ms));
 	return size;
 }
-static DEVICE_ATTR_WO(start_ms);
+static DEVICE_ATTR_RW(fresh_ms);
 
 static ssize_t mark_ms_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
@@ -131,7 +137,7 @@ static struct attribute *snowflake_attrs[] = {
 	&dev_attr_clock_ns.attr,
 	&dev_attr_managed.attr,
 	&dev_attr_load_id.attr,
-	&dev_attr_start_ms.attr,
+	&dev_attr_fresh_ms.attr,
 	&dev_attr_mark_ms.attr,
 	NULL
 };

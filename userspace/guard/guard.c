@@ -40,13 +40,18 @@ static int read_record(struct store *files, struct slot *slot, struct fault *fau
 }
 
 /* The module's last word is exact, where the stored mark is up to a window too late. */
-static uint64_t final_mark(const struct slot *slot)
+static uint64_t final_mark(const struct record *record, struct endings endings)
 {
-	uint64_t ended_ms;
+	return endings.of_one_ms ? most(record->start_ms, endings.of_one_ms) : record->mark_ms;
+}
 
-	if (!slot->revision || !load_has_ended(slot->record.holder, &ended_ms))
-		return slot->record.mark_ms;
-	return most(slot->record.start_ms, ended_ms);
+/* Above the record's holder, and above any later load of this boot that could save no mark. */
+static uint64_t first_start(const struct record *record, const struct snowflake_layout *layout)
+{
+	struct endings endings = load_endings(record->holder);
+	uint64_t ms = most(final_mark(record, endings), endings.of_all_ms);
+
+	return window_round_up(layout, most(ms, layout->epoch_ms));
 }
 
 int guard_settle(struct store *files, struct fault *fault)
@@ -58,27 +63,23 @@ int guard_settle(struct store *files, struct fault *fault)
 	if (err)
 		return err;
 	next = slot.record;
-	next.mark_ms = final_mark(&slot);
+	next.mark_ms = final_mark(&next, load_endings(next.holder));
 	return next.mark_ms == slot.record.mark_ms ? 0 : records_swap(files, &slot, &next, fault);
 }
 
 /* The record for @load. A mark is a Unix time, so it carries over to another layout. */
-static struct record next_record(const struct slot *slot, const struct load *load,
-				 uint64_t length_ms)
+static struct record next_record(const struct record *old, const struct load *load)
 {
 	const struct snowflake_layout *layout = &load->info.layout;
 	struct record next = {
 		.layout = *layout,
 		.machine_id = load->info.machine_id,
 		.holder = load->id,
-		.start_ms = slot->record.start_ms,
+		.start_ms = old->holder == load->id ? old->start_ms : first_start(old, layout),
 	};
 	struct utsname names = { 0 };
 
-	if (slot->record.holder != load->id)
-		next.start_ms = window_round_up(layout, most(final_mark(slot), layout->epoch_ms));
-	next.mark_ms = window_mark(&load->info, next.start_ms, length_ms);
-
+	next.mark_ms = window_mark(&load->info, next.start_ms, GUARD_WINDOW_MS);
 	uname(&names);
 	record_escape_host(next.host, names.nodename);
 	return next;
@@ -101,14 +102,23 @@ static int check_not_copied(struct store *files, const struct slot *slot, uint64
 	return 0;
 }
 
-/* Until the first id, the id clock follows a wall clock that was wrong back to the present. */
-static int stop_below(struct load *load, uint64_t mark_ms, struct fault *fault)
+/* Succeeds only if no id has reached @mark_ms, which is then true for good. */
+static int set_mark(struct load *load, uint64_t mark_ms, struct fault *fault)
 {
 	int err = load_order(load, "mark_ms", mark_ms, fault);
 
-	if (!err && id_clock_ms(&load->info) >= mark_ms)
-		return fail(fault, EAGAIN, "the clock keeps jumping");
+	if (!err && load->fresh_ms > mark_ms)
+		return fail(fault, EAGAIN, "ids keep passing the mark before it is stored");
 	return err;
+}
+
+static bool is_due(const struct record *record, const struct load *load)
+{
+	int64_t full_ms = window_mark(&load->info, record->start_ms, GUARD_WINDOW_MS);
+
+	return record->holder != load->id || record->machine_id != load->info.machine_id ||
+	       load->mark_ms > full_ms ||
+	       load->mark_ms + (int64_t)window_period(GUARD_WINDOW_MS) <= full_ms;
 }
 
 static int renew(struct store *files, struct load *load, struct fault *fault)
@@ -120,35 +130,28 @@ static int renew(struct store *files, struct load *load, struct fault *fault)
 
 	err = read_record(files, &slot, fault);
 	err = check_not_copied(files, &slot, machine_id, fault) ?: err;
-	if (err)
+	if (err || !is_due(&slot.record, load))
 		return err;
 
-	next = next_record(&slot, load, GUARD_WINDOW_MS);
+	next = next_record(&slot.record, load);
 	if (slot.record.holder != load->id)
-		err = load_order(load, "start_ms", next.start_ms, fault) ?:
+		err = load_order(load, "fresh_ms", next.start_ms, fault) ?:
 			      file_make_directory(STATE_DIRECTORY, fault);
+	/* Until the first id, the id clock follows a wall clock that was wrong back to the present. */
 	else if (next.mark_ms < slot.record.mark_ms)
-		err = stop_below(load, next.mark_ms, fault);
+		err = set_mark(load, next.mark_ms, fault);
 
 	/* A clone of a running machine shows its parent's UUID until it reboots. */
 	if (!err && !load->info.clones)
 		err = firmware_remember(files, machine_id, fault);
 	err = err ?: records_swap(files, &slot, &next, fault);
-	return err ?: load_order(load, "mark_ms", next.mark_ms, fault);
-}
-
-static bool is_due(const struct load *load)
-{
-	int64_t full_ms = window_mark(&load->info, load->info.layout.epoch_ms, GUARD_WINDOW_MS);
-
-	return load->mark_ms > full_ms ||
-	       load->mark_ms + (int64_t)window_period(GUARD_WINDOW_MS) <= full_ms;
+	return err ?: set_mark(load, next.mark_ms, fault);
 }
 
 int guard_renew(struct store *files, struct load *load, struct fault *fault)
 {
 	struct fault ignored;
-	int err = is_due(load) ? -EAGAIN : 0;
+	int err = -EAGAIN;
 
 	for (int i = 0; i < ATTEMPTS && err == -EAGAIN; i++)
 		err = renew(files, load, fault);
@@ -166,6 +169,7 @@ int guard_release(struct store *files, struct load *load, struct fault *fault)
 	err = load_order(load, "mark_ms", MARK_CLOSED, fault) ?: read_record(files, &slot, fault);
 	if (err || slot.record.holder != load->id)
 		return err;
-	next = next_record(&slot, load, 0);
+	next = slot.record;
+	next.mark_ms = most(next.start_ms, load->fresh_ms);
 	return records_swap(files, &slot, &next, fault);
 }

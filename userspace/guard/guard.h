@@ -14,7 +14,7 @@
  */
 int guard_renew(struct store *files, struct load *load, struct fault *fault);
 
-/* Stops ids until the next renewal, and brings the stored mark down to the id clock. */
+/* Stops ids until the next renewal, and brings the stored mark down to the last id. */
 int guard_release(struct store *files, struct load *load, struct fault *fault);
 
 /* If the record's load has ended, brings its mark to just past its last id. */

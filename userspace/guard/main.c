@@ -214,6 +214,7 @@ static int forget_mark(void)
 		die(EXIT_FAILURE, "nothing forgotten: run 'sudo modprobe -r snowflake' first");
 
 	replace_guard();
+	load_forget_endings();
 	if (rename(STATE_PATH, STATE_PATH ".forgotten"))
 		die(EXIT_FAILURE, "nothing forgotten: cannot move " STATE_PATH ": %m");
 	if (file_sync_parent(STATE_PATH, &fault))

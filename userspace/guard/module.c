@@ -12,6 +12,7 @@
 #include "module.h"
 
 #define SYSFS "/sys/class/misc/snowflake"
+#define FORGOTTEN "snowflake-guard: the loads up to here are forgotten\n"
 
 static int cannot(struct fault *fault, const char *verb, const char *name)
 {
@@ -50,6 +51,7 @@ static int look(struct load *load, struct fault *fault)
 	load->info.clock_ns = number(load, "clock_ns", &err, fault);
 	load->id = number(load, "load_id", &err, fault);
 	load->mark_ms = number(load, "mark_ms", &err, fault);
+	load->fresh_ms = number(load, "fresh_ms", &err, fault);
 	return err;
 }
 
@@ -90,32 +92,48 @@ int load_order(struct load *load, const char *name, int64_t ms, struct fault *fa
 	return err ?: look(load, fault);
 }
 
-bool load_has_ended(uint64_t id, uint64_t *ms)
+/* An entry of the log is "LEVEL,...;TEXT". Level 6 is the kernel's, which no process can write. */
+static void read_entry(const char *entry, uint64_t wanted, struct endings *endings)
+{
+	const char *text = strchrnul(entry, ';');
+	uint64_t id, ms;
+
+	if (!strcmp(text, ";" FORGOTTEN))
+		endings->of_all_ms = 0;
+	/* NOLINTNEXTLINE(cert-err34-c): the module has written the numbers */
+	if (sscanf(entry, "6,%*[^;];snowflake: load %" SCNx64 " has ended below %" SCNu64, &id,
+		   &ms) != 2)
+		return;
+	if (id == wanted)
+		endings->of_one_ms = ms;
+	if (ms > endings->of_all_ms)
+		endings->of_all_ms = ms;
+}
+
+struct endings load_endings(uint64_t id)
 {
 	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	char wanted[64], entry[8192], *found = NULL;
+	struct endings endings = { 0 };
+	char entry[8192];
+	ssize_t size;
 
 	if (log < 0)
-		return false;
-
-	snprintf(wanted, sizeof(wanted), ";snowflake: load %016" PRIx64 " has ended below ", id);
-	while (!found) {
-		ssize_t size = read(log, entry, sizeof(entry) - 1);
-
-		/* EPIPE only means that older entries were overwritten. */
-		if (size < 0 && errno == EPIPE)
-			continue;
-		if (size <= 0)
-			break;
-		entry[size] = '\0';
-		/* The kernel's own level "info", which no process can write. */
-		if (!strncmp(entry, "6,", 2) &&
-		    !strncmp(strchrnul(entry, ';'), wanted, strlen(wanted)))
-			found = strchr(entry, ';') + strlen(wanted);
+		return endings;
+	/* EPIPE only means that older entries were overwritten. */
+	while ((size = read(log, entry, sizeof(entry) - 1)) > 0 || (size && errno == EPIPE)) {
+		entry[size < 0 ? 0 : size] = '\0';
+		read_entry(entry, id, &endings);
 	}
 	close(log);
+	return endings;
+}
 
-	if (found)
-		*ms = strtoull(found, NULL, 10);
-	return found;
+void load_forget_endings(void)
+{
+	int log = open("/dev/kmsg", O_WRONLY | O_CLOEXEC);
+
+	if (log >= 0) {
+		dprintf(log, FORGOTTEN);
+		close(log);
+	}
 }

@@ -16,6 +16,7 @@
  * @lock: keeps out other guards
  * @id: names it in the record
  * @mark_ms: the mark that is in force, MARK_CLOSED or MARK_NONE
+ * @fresh_ms: a time above every id so far
  * @info: only the layout, the machine id, the clock, the clones and the flag for managed
  */
 struct load {
@@ -23,6 +24,7 @@ struct load {
 	int lock;
 	uint64_t id;
 	int64_t mark_ms;
+	uint64_t fresh_ms;
 	struct snowflake_info info;
 };
 
@@ -33,7 +35,17 @@ void load_close(struct load *load);
 /* Writes the file @name, and looks again. */
 int load_order(struct load *load, const char *name, int64_t ms, struct fault *fault);
 
-/* If the kernel's log says that the load @id has ended, gives a time above all its ids. */
-bool load_has_ended(uint64_t id, uint64_t *ms);
+/**
+ * struct endings - what the kernel's log says of loads that have ended, as times above their ids
+ * @of_one_ms: of the load that was asked for, or 0 if the log does not have it
+ * @of_all_ms: of every load since load_forget_endings()
+ */
+struct endings {
+	uint64_t of_one_ms;
+	uint64_t of_all_ms;
+};
+
+struct endings load_endings(uint64_t id);
+void load_forget_endings(void);
 
 #endif /* GUARD_MODULE_H */

@@ -19,7 +19,7 @@ mount_var()
 {
 	modprobe virtio_blk
 	soon test -b /dev/vda
-	mount -t ext4 "$@" /dev/vda /var/lib
+	mount -t ext4 /dev/vda /var/lib
 }
 
 # step_clock SECONDS
@@ -223,6 +223,40 @@ mark_on_a_read_only_disk()
 	step_clock 700
 }
 
+after_an_unguarded_load()
+{
+	local last
+
+	soon no_guard_runs
+	insmod "$(modinfo -n snowflake)" machine_id=7
+	last=$(last_of_many)
+	rmmod snowflake
+	step_clock -600
+	modprobe snowflake machine_id=7
+	above "$last"
+	modprobe -r snowflake
+	step_clock 700
+}
+
+guard_never_comes()
+{
+	soon no_guard_runs
+	insmod "$(modinfo -n snowflake)" machine_id=7 wait_for_guard=1
+	soon reports 1 'snowflake-guard is not running'
+	above 0
+}
+
+long_tick()
+{
+	modprobe snowflake machine_id=7 tick_ms=5000
+	above 0
+	modprobe -r snowflake
+	modprobe snowflake machine_id=7 tick_ms=5000
+	has_no_lead
+	modprobe -r snowflake
+	step_clock 10
+}
+
 mounted_late()
 {
 	local last
@@ -291,6 +325,11 @@ wrong_year_before_any_id()
 	modprobe snowflake machine_id=7
 	step_clock $((-3000 * DAY))
 	soon mark_is_near
+	step_clock $((3000 * DAY))
+	snowflake-guard --release
+	step_clock $((-3000 * DAY))
+	mark_is_near
+	snowflake-guard --start
 	above 0
 	is_guarded
 	modprobe -r snowflake

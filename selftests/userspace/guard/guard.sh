@@ -70,7 +70,7 @@ power_cuts()
 
 	for hours in 0 1 2; do
 		boot $ORIGINAL "-$hours hours"
-		last=$(on "modprobe snowflake machine_id=7; above $last; step_clock $((hours / 2 * 36000)); last_of_many")
+		last=$(on "modprobe snowflake machine_id=7; above $last; step_clock $((hours == 2 ? 36000 : 0)); last_of_many")
 		guest_kill host
 	done
 	boot
@@ -96,7 +96,7 @@ reboot_waits()
 	APPEND=snowflake.epoch=1 boot
 	on 'misspelt epoch machine_id=7'
 	on 'insmod "$(modinfo -n snowflake)" machine_id=7'
-	guest_run host '{ sleep 1; above 0; echo $(($(<$SYS/clock_ns) / 1000000 + 1900)) >$SYS/start_ms
+	guest_run host '{ sleep 1; above 0; echo $(($(<$SYS/clock_ns) / 1000000 + 1900)) >$SYS/fresh_ms
 		echo @going; poweroff -nf; } &'
 	guest_await host 0 @going
 	began=$(now_ms)
@@ -113,6 +113,9 @@ one_guest()
 	in_turn 'a misspelt option fails the load, and is named' checks_names
 	in_turn 'managed=1 waits for the daemon, and takes no mark' managed_is_strict
 	in_turn 'insmod gives ids, and status says that they are unguarded' by_insmod
+	in_turn 'the next guarded load starts above its ids' after_an_unguarded_load
+	in_turn 'ids flow if the guard never comes' guard_never_comes
+	in_turn 'a long tick leaves no lead' long_tick
 	in_turn 'a full disk gives ids, and is degraded' "cannot_save fill 'rm /var/lib/fill' 'No space'"
 	in_turn 'so is a read-only one' "cannot_save make_read_only 'mount -o remount,rw /var/lib' Read-only"
 	in_turn 'whose mark still counts' mark_on_a_read_only_disk
