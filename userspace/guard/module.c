@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "../util/message.h"
 #include "module.h"
 
 #define SYSFS "/sys/class/misc/snowflake"
@@ -132,8 +133,9 @@ void load_forget_endings(void)
 {
 	int log = open("/dev/kmsg", O_WRONLY | O_CLOEXEC);
 
-	if (log >= 0) {
-		dprintf(log, FORGOTTEN);
+	/* Not dprintf(), which first seeks, and fails on this file. */
+	if (log < 0 || write(log, FORGOTTEN, strlen(FORGOTTEN)) < 0)
+		say("cannot write to /dev/kmsg, so reboot before the next load: %m");
+	if (log >= 0)
 		close(log);
-	}
 }

@@ -68,7 +68,7 @@ guard_pid()
 
 no_guard_runs()
 {
-	! guard_pid
+	! guard_pid >/dev/null
 }
 
 # reloads UNLOADING_COMMAND...
@@ -267,6 +267,8 @@ mounted_late()
 	soon no_guard_runs
 	umount /var/lib
 	rm -r /var/lib
+	# As after a reboot, the kernel's log tells of no earlier load.
+	fails snowflake-guard --forget
 	step_clock -600
 
 	modprobe snowflake machine_id=7
