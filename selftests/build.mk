@@ -22,7 +22,7 @@ LINT_PACKAGES	:= git perl sparse clang-format clang-tidy shellcheck
 LINTS		:= checkpatch sparse layers links presets clang-format clang-tidy shellcheck
 
 # with_packages PACKAGES, TARGET
-with_packages = +@userspace/packaging/apt-install.sh $(GUEST_PACKAGES) $(1) && \
+with_packages = +@userspace/deploy/apt-install.sh $(GUEST_PACKAGES) $(1) && \
 	$(MAKE) -j$$(nproc) WERROR=-Werror $(2)
 
 .PHONY: demo shell native test test-ci test-all bench lint

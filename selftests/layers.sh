@@ -10,8 +10,8 @@
 cd "$TOP"
 shopt -s nullglob
 
-layers=('extras cli' 'extras daemon' 'bindings cli' 'bindings daemon' 'guard daemon' 'cli store' 'daemon store'
-	'store util' 'util lib')
+layers=('postgresql bindings' {bindings,serve,ticket,scramble,guard}\ {snowflake,snowflaked}
+	{snowflake,snowflaked}\ store 'store util' 'util lib')
 
 # Each source that has been compiled, with its global symbols.
 symbols()
@@ -32,14 +32,14 @@ symbols()
 }
 
 # Two programs may each have a symbol of one name, so the user's own program comes first.
-# Only the folders from cli/ down lend theirs to others.
+# Only the folders from snowflake/ down lend theirs to others.
 by_symbols()
 {
 	symbols | awk '
-		{ match($1, /^(userspace\/(extras\/|bindings\/)?)?[^\/]*/); own = substr($1, 1, RLENGTH) }
+		{ match($1, /^(userspace\/(bindings\/)?)?[^\/]*/); own = substr($1, 1, RLENGTH) }
 		$3 ~ /^[Uvw]$/ { uses[$1, own, $2]; next }
 		{ home[own, $2] = $1 }
-		own ~ /^userspace\/[a-z]*$/ { lent[$2] = $1 }
+		own ~ /^userspace\/(snowflaked?|store|util|lib)$/ { lent[$2] = $1 }
 		END {
 			for (use in uses) {
 				split(use, part, SUBSEP)

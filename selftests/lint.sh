@@ -37,8 +37,8 @@ clang-format)
 	files "$user_c" | xargs -r clang-format --dry-run --Werror
 	;;
 clang-tidy)
-	# The bindings need their runtimes' headers, and have checks of their own.
-	files "$user_c" | sed -n '\|^userspace/bindings/|d; /floor\.c$/d; /\.c$/p' |
+	# The bindings and the extension need their runtimes' headers, and have checks of their own.
+	files "$user_c" | sed -n '\|^userspace/bindings/|d; \|^userspace/postgresql/|d; /floor\.c$/d; /\.c$/p' |
 		xargs -P "$(nproc)" -I {} clang-tidy --quiet {} -- "${@:2}" 2>&1 |
 		sed '/warnings* generated\.$/d'
 	;;

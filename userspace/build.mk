@@ -48,11 +48,10 @@ field = $(word $(1),$(subst :, ,$(2)))
 lacking = $(shell echo 'void *p = $(or $(call field,3,$(1)),0);' | $(CC) $(CPPFLAGS) \
 	-include $(call field,2,$(1)) -fsyntax-only -xc - 2>/dev/null || echo $(call field,1,$(1)))
 
-# The programs link with these, so their rules come first.
+# The programs link with these, so their rules come first. What deploys them comes last.
 LIBRARIES := userspace/lib/build.mk userspace/util/build.mk userspace/store/build.mk
-include $(LIBRARIES)
-include $(filter-out $(LIBRARIES),$(sort $(wildcard userspace/*/build.mk)) \
-	$(sort $(wildcard userspace/*/*/build.mk)))
+DEPLOY	:= userspace/deploy/monitoring/build.mk userspace/deploy/build.mk
+include $(LIBRARIES) $(filter-out $(LIBRARIES) $(DEPLOY),$(sort $(wildcard userspace/*/build.mk))) $(DEPLOY)
 
 MISSING	:= $(filter-out $(WITHOUT),$(LEFT_OUT))
 say_missing = $(foreach name,$(MISSING),echo '$(1) $(name), which needs $(lacks-$(name)).';)

@@ -4,8 +4,8 @@
 # Databases that the releases' extension and scripts made, on today's module and then with
 # today's extension and script.
 
-# shellcheck source=selftests/userspace/postgresql/session.sh
-. "$(dirname "$0")/../userspace/postgresql/session.sh"
+# shellcheck source=selftests/postgresql/session.sh
+. "$(dirname "$0")/../postgresql/session.sh"
 # shellcheck source=selftests/rig/released.sh
 . "$RIG/released.sh"
 
@@ -35,8 +35,8 @@ made_by_release()
 	for database in old_extension old_script first_script; do
 		fresh $database
 		case $database in
-		first_script)	SCRIPT=$FIRST/userspace/packaging/snowflake.sql script $database ;;
-		old_script)	SCRIPT=$SECOND/userspace/bindings/postgresql/snowflake.sql script $database ;;
+		first_script)	SCRIPT=$FIRST/userspace/deploy/snowflake.sql script $database ;;
+		old_script)	SCRIPT=$SECOND/userspace/postgresql/snowflake.sql script $database ;;
 		old_extension)
 			sql "SET ROLE owner; CREATE EXTENSION devsnowflake; SELECT snowflake_set_layout('discord')"
 			is "SELECT obj_description('snowflake_guard_layout'::regproc) IS NULL" t ;;

@@ -22,7 +22,7 @@ mix_packages()
 	rm "$trial"/java/devsnowflake-*.jar
 	cp "$new"/java/devsnowflake-*.jar "$trial/java"
 	ln -s "$new/python" "$trial"
-	cp "$MIX"/selftests/userspace/bindings/node/* "$trial/node"
+	cp "$MIX"/selftests/bindings/node/* "$trial/node"
 	ln -s "$new/node/node_modules" "$trial/node"
 
 	javac -cp "$old/java/*" -d "$MIX/classes" "$SECOND/userspace/examples/Ids.java"
@@ -35,7 +35,7 @@ mix_go()
 (
 	mkdir -p "$2/src"
 	cd "$2" || exit
-	cp "$SECOND"/selftests/userspace/bindings/go/* .
+	cp "$SECOND"/selftests/bindings/go/* .
 	cp "$SECOND"/userspace/{examples/ids.go,bindings/go/example_test.go} src
 	export CGO_ENABLED=0 GOFLAGS=-buildvcs=false
 	go mod edit -replace "devsnowflake=$1/userspace/bindings/go"

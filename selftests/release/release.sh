@@ -38,20 +38,20 @@ unset CASE
 need_releases
 FIRST=$(released $FIRST_RELEASE userspace .build/tests/{ioctl,layout,library,read}_test \
 	.build/selftests/daemon/snowflaked-plain)
-SECOND=$(released $SECOND_RELEASE userspace .build/selftests/userspace/daemon/snowflaked-plain \
+SECOND=$(released $SECOND_RELEASE userspace .build/selftests/snowflaked/snowflaked-plain \
 	.build/tests/{{clock,grant,ioctl,layout,library,order,read,uring,wait,wide}_test,snowflake-example} \
 	.build/bindings/trial/{python,java,node,oracle,revoke})
 MIX=$BUILD/release
 export BUILD FIRST SECOND MIX
 make_mix
-here=$TOP/selftests/release old=$MIX/selftests/userspace
+here=$TOP/selftests/release old=$MIX/selftests
 
 # Their programs, and what those stored.
 part programs in_guest "$here/programs.sh"
 part databases "$here/databases.sh"
 part stores "$here/stores.sh"
 for server in daemon/etcd-server zookeeper/server kubernetes/store; do
-	part "stores-${server%/*}" "$here/stores.sh" "$TOP/selftests/userspace/$server.sh"
+	part "stores-${server%/*}" "$here/stores.sh" "$TOP/selftests/$server.sh"
 done
 
 # The second release's tests of its packages, its extension and its commands.

@@ -3,12 +3,12 @@
 # shellcheck disable=SC2119 # ticket needs no options
 #
 # stores.sh [SERVER-FILE], part of release.sh: each file that the releases' daemons and
-# ticket programs wrote, read by today's; or each key, in a server as for daemon/store.sh.
+# ticket programs wrote, read by today's; or each key, in a server as for snowflaked/store.sh.
 
-# shellcheck source=selftests/userspace/ticket/lib.sh
-. "$(dirname "$0")/../userspace/ticket/lib.sh"
-# shellcheck source=selftests/userspace/daemon/etcd-server.sh
-. "${1:-$TOP/selftests/userspace/daemon/etcd-server.sh}"
+# shellcheck source=selftests/ticket/lib.sh
+. "$(dirname "$0")/../ticket/lib.sh"
+# shellcheck source=selftests/snowflaked/etcd-server.sh
+. "${1:-$TOP/selftests/snowflaked/etcd-server.sh}"
 
 # by TREE COMMAND...: with that release's programs.
 by()

@@ -122,7 +122,7 @@ small_project()
 	cd "$(mktemp -d -p "$scratch")"
 	diary=$PWD.diary
 	(cd "$TOP" && cp -r --parents Makefile dkms.conf .gitignore selftests/{build.mk,rig} "$OLDPWD")
-	install -D /bin/true userspace/packaging/apt-install.sh
+	install -D /bin/true userspace/deploy/apt-install.sh
 	touch userspace/build.mk
 	sed -i '/call suite/d' selftests/rig/build.mk
 	cat >>selftests/rig/build.mk <<-EOF

@@ -56,7 +56,7 @@ NPM_TARBALL	:= $(DIST)/devsnowflake-$(VERSION).tgz
 .PHONY: bindings bindings-python bindings-go bindings-java bindings-node bindings-arches
 
 bindings: ## Build the packages for Python, Go, Java and Node, into .build/dist
-	@userspace/packaging/apt-install.sh $(BINDINGS_PACKAGES) $(CROSS_PACKAGES)
+	@userspace/deploy/apt-install.sh $(BINDINGS_PACKAGES) $(CROSS_PACKAGES)
 	+@$(MAKE) bindings-python bindings-go bindings-java bindings-node
 
 bindings-python: bindings-arches $(SDIST) $(WHEELS)

@@ -13,7 +13,7 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
-#include "../daemon/window.h"
+#include "../snowflaked/window.h"
 #include "../util/file.h"
 #include "firmware.h"
 #include "guard.h"

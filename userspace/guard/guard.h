@@ -3,7 +3,7 @@
 #ifndef GUARD_GUARD_H
 #define GUARD_GUARD_H
 
-#include "../daemon/records.h"
+#include "../snowflaked/records.h"
 #include "module.h"
 
 #define GUARD_WINDOW_MS 30000

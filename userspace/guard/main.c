@@ -12,7 +12,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "../daemon/settings.h"
+#include "../snowflaked/settings.h"
 #include "../util/args.h"
 #include "../util/file.h"
 #include "../util/output.h"

@@ -20,7 +20,7 @@ func cases(t *testing.T, table, kind string) (rows [][]string) {
 	if _, err := os.Stat(filepath.Join(top, "dkms.conf")); err != nil {
 		t.Skip("needs the module's source")
 	}
-	text, err := os.ReadFile(filepath.Join(top, "selftests/userspace/library", table))
+	text, err := os.ReadFile(filepath.Join(top, "selftests/lib", table))
 	for _, line := range strings.Split(string(text), "\n") {
 		if fields := strings.Split(line, "\t"); fields[0] == kind {
 			rows = append(rows, fields[1:])

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* bench ours|call|peer BITS ROUNDS LOT: see bench.sh. */
+
+#define SNOWFLAKE_INLINE
+
+#include <err.h>
+#include <errno.h>
+#include <snowflake.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "../../bench/baseline.h"
+
+#define ROUND_NS 200000000
+
+static struct snowflake *handle;
+
+static long long now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* Defines a function that draws a lot, in the same loop as the others. */
+#define DRAW(name, failed)                                             \
+	static uint64_t name(long lot)                                 \
+	{                                                              \
+		__attribute__((unused)) struct snowflake *sf = handle; \
+		uint64_t id, sum = 0;                                  \
+                                                                       \
+		for (; lot; lot--) {                                   \
+			if (__builtin_expect(failed, 0))               \
+				errx(1, "no id");                      \
+			sum += id;                                     \
+		}                                                      \
+		return sum;                                            \
+	}
+
+DRAW(draw_inline, snowflake_next(sf, &id))
+DRAW(draw_by_call, (snowflake_next)(sf, &id))
+DRAW(draw_from_peer, !(id = baseline_lockfree_next()))
+
+int main(int argc, char **argv)
+{
+	uint64_t (*volatile draw)(long lot) = draw_from_peer;
+	long lot = strtol(argv[4], NULL, 10);
+
+	baseline_init(&(struct snowflake_layout){ .epoch_ms = 1288834974657,
+						  .sequence_bits = strtol(argv[2], NULL, 10) });
+	if (strcmp(argv[1], "peer") != 0) {
+		draw = strcmp(argv[1], "call") ? draw_inline : draw_by_call;
+		handle = snowflake_open(NULL, 0);
+		if (!handle)
+			errx(1, "%s", snowflake_strerror(errno));
+	}
+
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	for (long rounds = strtol(argv[3], NULL, 10); rounds; rounds--) {
+		long long start = now_ns(), took = 0, drawn = 0;
+
+		for (; took < ROUND_NS; took = now_ns() - start, drawn += lot)
+			draw(lot);
+		printf("%lld %lld\n", took, drawn);
+	}
+	return 0;
+}

@@ -1,0 +1,156 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Each language beside the library that it replaces. Ours runs in the native guest. The peer runs
+# on the host, since it reads the clock for each id, and in the guest that is a slow system call.
+#
+# A program takes WHO BITS ROUNDS LOT THREADS. Each thread draws LOT ids between two readings of
+# the clock, and for each round of 200 ms or more it prints the nanoseconds and the ids.
+
+# shellcheck source=selftests/bindings/probes.sh
+. "$(dirname "$0")/../probes.sh"
+
+declare -A peer=([c]=lock-free [python]=snowflake-id==1.0.2 [go]=bwmarrin/snowflake
+		 [java]=org.agrona:agrona:1.23.1 [node]=@sapphire/snowflake@3.5.5)
+declare -A lot=([c]=2000000 [python]=100000 [go]=2000000 [java]=2000000 [node]=200000)
+# The other way to draw, or the least that a call and its result could cost.
+declare -A other=([c]=call [go]=shared [python]=floor [node]=floor)
+ROUNDS=${ROUNDS:-11}
+programs=$TRIAL/bench
+
+fetch_peers()
+{
+	"$PYTHON" -m pip install -q --root-user-action=ignore --target "$1/python" "${peer[python]}"
+	(cd "$1" && mvn -q -B dependency:copy "-Dartifact=${peer[java]}" -DoutputDirectory=java)
+	npm install --prefix "$1" --no-save --loglevel=error "${peer[node]}"
+}
+
+build()
+{
+	local peers
+
+	peers=$(cached "bindings-peers-$(digest <(echo "${peer[@]}"))" fetch_peers)
+	export PYTHONPATH=$TRIAL/python:$peers/python:$programs LD_LIBRARY_PATH=$BUILD/lib
+	export NODE_PATH=$TRIAL/node/node_modules:$peers/node_modules
+	CLASSPATH="$programs:$BUILD/dist/*:$peers/java/*"
+	javac -Xlint:all -Werror -d "$programs" "$HERE/bench/Bench.java"
+
+	cd "$HERE/bench/go"
+	jq -n --arg real "$TOP/userspace/bindings/go/device_linux.go" \
+		'{Replace: {($real): "testdata/mock_device.go"}}' >"$programs/overlay"
+	go build -buildvcs=false -o "$programs/go"
+	go build -buildvcs=false -o "$programs/go-mock" -overlay "$programs/overlay"
+}
+
+# rounds guest|host|mock LANGUAGE WHO BITS [PROCESSES THREADS]
+rounds()
+{
+	local command where=() processes=${5:-1} size=${lot[$2]}
+
+	case $2 in
+	python)	command=("$PYTHON" "$HERE/bench/bench.py") ;;
+	java)	command=(java -XX:+UseSerialGC Bench) ;;
+	node)	command=(node "$HERE/bench/bench.js") ;;
+	*)	command=("$programs/$2") ;;
+	esac
+	[[ $1$2 != mockgo ]] || command=("$programs/go-mock")
+	case $1 in
+	guest)	where=("$RIG/with-module" -p "machine_id=0 machine_bits=$((22 - $4)) sequence_bits=$4") ;;
+	mock)	where=(env "LD_PRELOAD=$programs/mock_device.so" "SEQUENCE_BITS=$4") ;;
+	esac
+	command+=("$3" "$4" "$ROUNDS" "$size" "${6:-1}")
+	# shellcheck disable=SC2016 # for the inner shell
+	((processes == 1)) ||
+		command=(bash -c 'taskset -c 0 "$@" & taskset -c 1 "$@" && wait $!' - "${command[@]}")
+	"${where[@]}" "${command[@]}"
+}
+
+median()
+{
+	sort -g | awk '{ all[NR] = $1 } END { if (!NR) exit 1; print all[int((NR + 1) / 2)] }'
+}
+
+# cost, as rounds: the nanoseconds that an id takes each caller, in the median round.
+cost()
+{
+	rounds "$@" | awk '{ print $1 / $2 }' | median
+}
+
+one_caller()
+{
+	local language ours theirs third
+
+	use_one_cpu
+	echo "One caller: nanoseconds an id, with 22 sequence bits. The peers of Python and Node have 12."
+	echo "The target is 10 times the peer, or 5 in Node, or else within 1.3 times of the floor."
+	printf '%-7s %-26s %6s %6s %6s\n' '' peer ours peer ratio
+	for language in c "${LANGUAGES[@]}"; do
+		ours=$(cost guest "$language" ours 22)
+		theirs=$(cost host "$language" peer 22)
+		third=${other[$language]:+$(cost guest "$language" "${other[$language]}" 22)}
+		echo "$language ${peer[$language]} $ours $theirs ${other[$language]:-} $third" | awk '{
+			printf "%-7s %-26s %6.1f %6.1f %6.1f", $1, $2, $3, $4, $4 / $3
+			if ($5 == "floor")
+				printf "   floor: %.1f, and ours is %.2f times that", $6, $3 / $6
+			else if ($5)
+				printf "   %s: %.1f, a ratio of %.1f", $5, $6, $4 / $6
+			print "" }'
+	done
+}
+
+# scaling WHERE LANGUAGE WHO PROCESSES THREADS: two callers' rate together, over that of one.
+scaling()
+{
+	local one two
+
+	# With a CPU to spare, a lone caller in the guest is slower, which would flatter the two.
+	one=$([[ $1 != guest ]] || use_one_cpu; cost "$1" "$2" "$3" 22)
+	two=$(cost "$1" "$2" "$3" 22 "$4" "$5")
+	awk "BEGIN { printf \"%.2f\", 2 * $one / $two }"
+}
+
+two_cores()
+{
+	local language
+
+	echo "Two callers together, as a multiple of one. The target is 1.8. Threads take turns in the"
+	echo "guest, so ours run on the host, over a mock device. They share one generator."
+	printf '%-20s %6s %6s\n' '' ours peer
+	for language in c "${LANGUAGES[@]}"; do
+		printf '%-20s %6s %6s\n' "$language, processes" "$(scaling guest "$language" ours 2 1)" \
+			"$(scaling host "$language" peer 2 1)"
+		[[ $language != @(go|java) ]] ||
+			printf '%-20s %6s %6s\n' "$language, threads" \
+				"$(scaling mock "$language" ours 1 2)" "$(scaling host "$language" peer 1 2)"
+	done
+}
+
+# share WHERE LANGUAGE WHO: the part of twitter's ceiling that one caller gets.
+share()
+{
+	cost "$@" 12 | awk '{ printf "%.1f%%", 1e8 / 4096 / $1 }'
+}
+
+ceiling()
+{
+	local language mock
+
+	use_one_cpu
+	lot=([c]=40960 [python]=40960 [go]=40960 [java]=40960 [node]=40960)
+	echo "One caller's share of twitter's ceiling. The target is 95%. The mock device shows what"
+	echo "the host's own system calls would leave. Go cannot be given one that waits."
+	printf '%-7s %7s %7s %7s\n' '' guest mock peer
+	for language in c "${LANGUAGES[@]}"; do
+		mock=
+		[[ $language == go ]] || mock=$(share mock "$language" ours)
+		printf '%-7s %7s %7s %7s\n' "$language" "$(share guest "$language" ours)" "$mock" \
+			"$(share host "$language" peer)"
+	done
+}
+
+build
+echo "Native:$(grep -m 1 'model name' /proc/cpuinfo | cut -d: -f2). Medians of $ROUNDS rounds."
+for part in ${PARTS:-one_caller two_cores ceiling}; do
+	echo
+	("$part")
+done

@@ -1,0 +1,72 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What the packages do without the device.
+
+# shellcheck source=selftests/bindings/probes.sh
+. "$(dirname "$0")/probes.sh"
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+oracle >"$scratch/all"
+oracle js >"$scratch/node"
+
+agrees()
+{
+	local wanted=$scratch/all
+
+	[[ $1 != node ]] || wanted=$scratch/node
+	(($(grep -cv 'invalid$' "$wanted") > 2000))
+	cut -f1 "$wanted" | probe "$1" | paste <(cut -f1 "$wanted") - | diff "$wanted" -
+}
+
+# cases KIND FIELD: a field of each such line of the table that every parser is held to.
+cases()
+{
+	grep "^$1"$'\t' "$HERE/../lib/layouts.tsv" | cut -f "$2"
+}
+
+parses()
+{
+	local answer part text
+
+	cases text 3 | while read -r text; do oracle parse "$text"; done >"$scratch/wanted"
+	cases text 2 | sed 's/^/parse /' | probe "$1" | diff "$scratch/wanted" -
+	cases bad 2 | sed 's/^/parse /' | probe "$1" >"$scratch/refusals"
+	cases bad 3 | paste - "$scratch/refusals" | while IFS=$'\t' read -r part answer; do
+		same "${answer%% *}" invalid
+		contains "$answer" "$part"
+	done
+}
+
+# With 18 bits of each to choose from, two runs agree in one of them once in 130,000.
+scatters()
+{
+	local run ids machines=() places=()
+
+	for run in 0 1; do
+		printf 'random 0,60000,27,18,18,0,0 %s\n' 3 3 | probe "$1" | tr ' ' '\n' >"$scratch/ids"
+		sort -cnu "$scratch/ids"
+		mapfile -t ids <"$scratch/ids"
+		machines[run]=$((ids[0] >> 18 & 0x3ffff)) places[run]=$((ids[0] & 0x3ffff))
+		same $((ids[5] >> 18 & 0x3ffff)) "${machines[run]}"
+	done
+	((machines[0] != machines[1] && places[0] != places[1]))
+}
+
+node_client()
+{
+	node "$TRIAL/node/client.test.mjs" | sed 's/^# //'
+}
+
+each 'the texts of layouts' parses
+each 'each process has a stand-in of its own, whose ids rise' scatters
+each "presets, decoding, bounds and the stand-in agree with the C library" agrees
+check 'go: threads race for short runs; the stand-in' "$TRIAL/go/tests"
+check 'java: threads race for short runs' env "LD_PRELOAD=$TRIAL/fake_device.so" \
+	java org.junit.runner.JUnitCore RaceTest
+check 'java: the client, against mock servers' \
+	"${JAVA[@]}" org.junit.runner.JUnitCore devsnowflake.ClientTest
+check 'python: the client, against mock servers' "${PYTHON:-python3}" "$HERE/python/client.py"
+check 'node: the client, against mock servers' node_client
+finish

@@ -1,0 +1,72 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# lint.sh LANGUAGE [COMPILER FLAG...]: the usual linter and type checker of one language,
+# on the packages, their tests and the examples.
+
+# shellcheck source=selftests/rig/lib.sh
+. "$(dirname "$0")/../rig/lib.sh"
+cd "$TOP"
+
+here=selftests/bindings
+node_tools=(eslint@9.39.1 @eslint/js@9.39.1 globals@16.5.0 prettier@3.6.2 typescript@5.9.3
+	    @types/node@18.19.130)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# files PATTERN
+files()
+{
+	git ls-files --cached --others --exclude-standard -- $here $here/../serve/bench \
+		userspace/examples userspace/bindings/{native,python,go,java,node} | grep -E "$1"
+}
+
+fetch_node_tools()
+{
+	npm install --prefix "$1" --no-save --loglevel=error "${node_tools[@]}"
+}
+
+say "  LINT    $1"
+case $1 in
+c)
+	files '^userspace/bindings/.*\.c$|/floor\.c$' |
+		xargs -P "$(nproc)" -I {} clang-tidy --quiet {} -- "${@:2}" 2>&1 |
+		sed '/warnings* generated\.$/d'
+	;;
+python)
+	# The packaged linters, and the Python that has their modules.
+	PATH=/usr/bin:$PATH
+	files '\.py$' | xargs flake8 --max-line-length 100
+	for platform in linux darwin; do
+		MYPYPATH=userspace/bindings/python/src mypy --strict --no-error-summary \
+			--python-version 3.9 --platform $platform --cache-dir "$BUILD/bindings/mypy" \
+			userspace/bindings/python/src userspace/examples/ids.py
+	done
+	;;
+go)
+	files '\.go$' | xargs gofmt -d | diff /dev/null -
+	for module in userspace/bindings/go $here/go $here/bench/go $here/../serve/bench/go; do
+		(cd "$module" && go vet)
+	done
+	(cd $here/go && go vet "$TOP/userspace/examples/ids.go")
+	for system in windows/amd64 darwin/arm64 linux/arm; do
+		(cd userspace/bindings/go && GOOS=${system%/*} GOARCH=${system#*/} go build)
+	done
+	;;
+java)
+	javac -Xlint:all -Werror -cp "$BUILD/dist/*" -d "$scratch" userspace/examples/Ids.java
+	# It cannot parse a module's declaration, nor be told to allow the presets' long template.
+	# Its warnings do not change its status.
+	files '\.java$' | grep -Ev 'module-info|Presets' | xargs checkstyle -c /google_checks.xml 2>&1 |
+		sed '/^log4j:/d' | diff <(printf 'Starting audit...\nAudit done.\n') -
+	;;
+node)
+	tools=$(cached "node-tools-$(digest <(echo "${node_tools[@]}"))" fetch_node_tools)/node_modules
+	export PATH=$tools/.bin:$PATH NODE_PATH=$tools
+	files '\.m?[jt]s$' | xargs prettier --check --log-level warn --single-quote --print-width 100
+	files '\.m?js$' | xargs eslint --config $here/eslint.config.js
+	tsc --noEmit --strict --checkJs --skipLibCheck --target es2022 --lib es2022 --module node16 \
+		--types node --typeRoots "$tools/@types" userspace/bindings/node/{index,testing}.js \
+		"$BUILD/bindings/trial/node/types.mts"
+	;;
+esac

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# A probe is a program that uses one installed package. It answers each line of its
+# input with one line, so that one test serves all four languages.
+#
+#   next N                   draws N ids, one at a time, and gives the last
+#   fill N                   draws a batch, and gives its first and its last id
+#   threads ROUNDS           four threads draw 100 ids a round; gives a list for each
+#   fork                     gives a child's next id, and then its parent's
+#   state [TEXT]             closes, and states that layout or none for later draws
+#   remote [TOKEN URL...]    closes, and has later draws use these servers, or the device;
+#                            the token "-" is none
+#   ids N                    draws N ids, one at a time, and gives them all
+#   close, layout
+#   parse TEXT               gives the layout, or "invalid" and the message
+#   random LAYOUT N          gives N ids of a stand-in with the real clock and no machine id
+#   preset NAME, decode LAYOUT ID, bounds LAYOUT FROM TO
+#   standin LAYOUT MACHINE TIME N   gives the first id of N, and the last two
+#
+# A layout is its seven fields, with commas. An error is "invalid" for a bad argument,
+# and otherwise the language's name for it and its message.
+
+# shellcheck source=selftests/rig/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../rig/lib.sh"
+# shellcheck source=selftests/rig/tap.sh
+. "$RIG/tap.sh"
+
+HERE=$TOP/selftests/bindings
+TRIAL=$BUILD/bindings/trial
+read -ra LANGUAGES <<<"${LANGUAGES:-python go java node}"
+PATH=$TRIAL:$PATH
+export PYTHONPATH=$TRIAL/python PYTHONDONTWRITEBYTECODE=1
+export CLASSPATH="$TRIAL/java:$TRIAL/java/*"
+# These runs are too short to repay the optimising compiler.
+JAVA=(java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData)
+
+# probe LANGUAGE [WRAPPER...]
+probe()
+{
+	case $1 in
+	python)	"${@:2}" "${PYTHON:-python3}" "$HERE/python/probe.py" ;;
+	go)	"${@:2}" "$TRIAL/go/probe" ;;
+	java)	"${@:2}" "${JAVA[@]}" Probe ;;
+	node)	"${@:2}" node "$TRIAL/node/probe.js" ;;
+	esac
+}
+
+# prints_ids COMMAND...: four rising ids of machine 7.
+prints_ids()
+{
+	local id ids
+
+	ids=$("$RIG/with-module" "$@")
+	sort -cnu <<<"$ids"
+	same "$(for id in $ids; do echo $((id >> 12 & 1023)); done | xargs)" '7 7 7 7'
+}
+
+# each_but LANGUAGE TITLE FUNCTION [ARGUMENT...]: a check for each of the other languages,
+# which is the function's last argument.
+each_but()
+{
+	local language
+
+	for language in "${LANGUAGES[@]}"; do
+		[[ $language == "$1" ]] || check "$language: $2" "${@:3}" "$language"
+	done
+}
+
+each()
+{
+	each_but none "$@"
+}

@@ -1,0 +1,100 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The build in a root that has only Debian's essential packages, gcc, make and libc's headers.
+
+# shellcheck source=selftests/rig/lib.sh
+. "$(dirname "$0")/../rig/lib.sh"
+# shellcheck source=selftests/rig/tap.sh
+. "$RIG/tap.sh"
+# shellcheck source=selftests/rig/debian.sh
+. "$RIG/debian.sh"
+
+unpack_root()
+{
+	local packages
+
+	apt_open bookworm amd64 "$1"
+	packages=$(apt_closure '?essential' gcc make libc6-dev)
+	# shellcheck disable=SC2086 # one word each
+	apt_unpack "$1" $packages
+	ln -s gcc "$1/usr/bin/cc"
+}
+
+if [[ ! ${BARE_ROOT:-} ]]; then
+	BARE_ROOT=$(cached bare-root unpack_root) KERNEL=native LIMIT=1800 exec "$RIG/boot.sh" "${0@Q}"
+fi
+disposable || die "this would change the cache"
+version=$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$TOP/dkms.conf")
+tar -C "$BARE_ROOT" -xf "$BUILD/dev-snowflake-$version.tar.gz"
+mount --bind /dev "$BARE_ROOT/dev"
+
+inside()
+{
+	chroot "$BARE_ROOT" env -i -C "/dev-snowflake-$version" PATH=/usr/bin:/bin "$@" 2>&1
+}
+
+# ends_with_parts MAKE ARGUMENT...
+ends_with_parts()
+{
+	local output
+
+	output=$(inside make "$@") || { echo "$output"; return 1; }
+	same "$(tail -n 7 <<<"$output" | sort)" "$(sort <<-EOF
+	Left out etcd, which needs libcurl4-openssl-dev libjansson-dev.
+	Left out kubernetes, which needs libcurl4-openssl-dev libjansson-dev.
+	Left out zookeeper, which needs libzookeeper-st-dev.
+	Left out snowflake, which needs libcsv-dev libyajl-dev.
+	Left out snowflake-scramble, which needs libssl-dev.
+	Left out snowflake-serve, which needs libmicrohttpd-dev.
+	Left out snowflake-ticket, which needs libevent-dev.
+	EOF
+	)"
+}
+
+installs()
+{
+	ends_with_parts install DESTDIR=/staged PREFIX=/usr
+	same "$(find "$BARE_ROOT/staged" -name '*.service' -printf '%f\n' -o -name '*.1' -type f \
+		-path '*/man/*' -print | sort | xargs)" 'snowflake-guard.service snowflaked.service'
+}
+
+gives_ids()
+{
+	inside cc -o ids userspace/examples/ids.c -I/staged/usr/include /staged/usr/lib/libsnowflake.a
+	modprobe snowflake managed=1
+	"$BARE_ROOT/staged/usr/sbin/snowflaked" --state /run/state --machine-id 7 &
+	same $(($(inside ./ids | sed -n 1p) >> 12 & 1023)) 7
+	kill $!
+	wait $!
+}
+
+# lacks PACKAGE OPTION...
+lacks()
+{
+	local output
+
+	output=$(fails "$BARE_ROOT/staged/usr/sbin/snowflaked" "${@:2}" 2>&1)
+	contains "$output" 'built without'
+	contains "$output" "$1"
+}
+
+lacks_stores()
+{
+	lacks libcurl4-openssl-dev --etcd http://127.0.0.1:2379
+	lacks libcurl4-openssl-dev --kubernetes
+	lacks libzookeeper-st-dev --zookeeper 127.0.0.1:2181
+}
+
+strict()
+{
+	contains "$(fails inside make STRICT=1)" 'Cannot build snowflake-ticket, which needs libevent-dev.'
+	same "$(inside make STRICT=1 WITHOUT="$(echo etcd kubernetes zookeeper snowflake{,-scramble,-serve,-ticket})")" ''
+}
+
+check 'make succeeds, and ends with the parts left out' ends_with_parts -j2
+check 'so does make install, without their units and manuals' installs
+check 'its library and its daemon give ids' gives_ids
+check 'the daemon names what it lacks for each shared store' lacks_stores
+check 'STRICT=1 makes a missing part an error, unless WITHOUT names it' strict
+finish

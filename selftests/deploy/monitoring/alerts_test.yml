@@ -1,0 +1,233 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# For "promtool test rules". Each case lists every alert that fires.
+rule_files:
+  - ../../../userspace/deploy/monitoring/alerts.yml
+evaluation_interval: 30s
+
+tests:
+  - name: a reload is quiet, and an outage is not
+    input_series:
+      - {series: 'snowflake_health{instance="reloaded"}', values: 0 2 0 0}
+      - {series: 'snowflake_health{instance="degraded"}', values: 1x3}
+      - {series: 'snowflake_health{instance="out"}', values: 0 2 2 2}
+    interval: 1m
+    promql_expr_test:
+      - {expr: &firing 'count by (alertname, instance, machine_id) (ALERTS{alertstate="firing"})', eval_time: 90s}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeNotIssuing", instance="out"}', value: 1}
+
+  - name: a guard that fails has an alert, and one that is restarted has none
+    input_series:
+      - {series: 'snowflake_guard_failing{instance="restarted"}', values: 0 1 0 0}
+      - {series: 'snowflake_guard_failing{instance="full"}', values: 0 1 1 1}
+    interval: 1m
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 3m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeGuardFailing", instance="full"}', value: 1}
+
+  - name: each fault of the daemon has one alert, and a restart has none
+    input_series:
+      - {series: 'snowflake_daemon_up{instance="restarted"}', values: 1 0 0}
+      - {series: 'snowflake_daemon_warning{instance="restarted"}', values: 0x2}
+      - {series: 'snowflake_daemon_overdue_seconds{instance="restarted"}', values: 0x2}
+      - {series: 'snowflake_daemon_up{instance="dead"}', values: 0x2}
+      - {series: 'snowflake_daemon_warning{instance="dead"}', values: 1x2}
+      - {series: 'snowflake_daemon_overdue_seconds{instance="dead"}', values: 0+60x2}
+      - {series: 'snowflake_daemon_up{instance="stopped"}', values: 1x2}
+      - {series: 'snowflake_daemon_warning{instance="stopped"}', values: 0x2}
+      - {series: 'snowflake_daemon_overdue_seconds{instance="stopped"}', values: 0+60x2}
+      - {series: 'snowflake_daemon_up{instance="failing"}', values: 1x2}
+      - {series: 'snowflake_daemon_warning{instance="failing"}', values: 0 1 1}
+      - {series: 'snowflake_daemon_overdue_seconds{instance="failing"}', values: 0+60x2}
+    interval: 1m
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeDaemonDown", instance="dead"}', value: 1}
+          - {labels: '{alertname="SnowflakeDaemonDown", instance="stopped"}', value: 1}
+          - {labels: '{alertname="SnowflakeRenewalsFailing", instance="failing"}', value: 1}
+
+  - name: hosts that give only a layout's name share a machine id if both issue ids under it
+    input_series:
+      - {series: 'snowflake_machine_id{job="x", instance="a"}', values: 7x3}
+      - {series: 'snowflake_health{job="x", instance="a"}', values: 0x3}
+      - {series: 'snowflake_info{job="x", instance="a", layout="twitter"}', values: 1x3}
+      - {series: 'snowflake_machine_id{job="y", instance="b"}', values: 7x3}
+      - {series: 'snowflake_health{job="y", instance="b"}', values: 1x3}
+      - {series: 'snowflake_info{job="y", instance="b", layout="twitter"}', values: 1x3}
+      # The same host, scraped twice.
+      - {series: 'snowflake_machine_id{job="y", instance="a"}', values: 7x3}
+      - {series: 'snowflake_health{job="y", instance="a"}', values: 0x3}
+      - {series: 'snowflake_info{job="y", instance="a", layout="twitter"}', values: 1x3}
+      - {series: 'snowflake_machine_id{job="x", instance="former"}', values: 7x3}
+      - {series: 'snowflake_health{job="x", instance="former"}', values: 2x3}
+      - {series: 'snowflake_info{job="x", instance="former", layout="twitter"}', values: 1x3}
+      - {series: 'snowflake_machine_id{job="x", instance="other"}', values: 7x3}
+      - {series: 'snowflake_health{job="x", instance="other"}', values: 0x3}
+      - {series: 'snowflake_info{job="x", instance="other", layout="discord"}', values: 1x3}
+    interval: 1m
+    alert_rule_test:
+      - alertname: SnowflakeMachineIdShared
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, layout: twitter, machine_id: "7"}
+            exp_annotations:
+              summary: 2 hosts issue ids with machine id 7
+              runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#two-hosts-have-one-machine-id
+
+  - name: hosts with two epochs share a machine id, and one that cannot be translated does not
+    input_series:
+      - {series: 'snowflake_machine_id{job="x", instance="a"}', values: 7x5}
+      - {series: 'snowflake_health{job="x", instance="a"}', values: 0x5}
+      - {series: 'snowflake_info{job="x", instance="a", layout="twitter"}', values: 1x5}
+      - series: >-
+          snowflake_layout_info{job="x", instance="a", epoch_ms="1288834974657", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+      - {series: 'snowflake_machine_id{job="x", instance="b"}', values: 7x5}
+      - {series: 'snowflake_health{job="x", instance="b"}', values: 0x5}
+      - {series: 'snowflake_info{job="x", instance="b", layout="discord"}', values: 1x5}
+      - series: >-
+          snowflake_layout_info{job="x", instance="b", epoch_ms="1420070400000", tick_ms="1",
+          time_bits="42", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+      - {series: 'snowflake_machine_id{job="x", instance="c"}', values: 7x5}
+      - {series: 'snowflake_health{job="x", instance="c"}', values: 0x5}
+      - {series: 'snowflake_info{job="x", instance="c", layout="sonyflake"}', values: 1x5}
+      - series: >-
+          snowflake_layout_info{job="x", instance="c", epoch_ms="1409529600000", tick_ms="10",
+          time_bits="39", machine_bits="16", sequence_bits="8", machine_low="1"}
+        values: 1x5
+    interval: 1m
+    alert_rule_test:
+      - alertname: SnowflakeMachineIdShared
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, machine_id: "7", tick_ms: "1", machine_bits: "10",
+                         sequence_bits: "12", machine_low: "0"}
+            exp_annotations:
+              summary: 2 hosts issue ids with machine id 7
+              runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#two-hosts-have-one-machine-id
+
+  - name: one layout is no difference, and its shared machine id is one alert
+    input_series:
+      - {series: 'snowflake_machine_id{job="x", instance="a"}', values: 7x5}
+      - {series: 'snowflake_health{job="x", instance="a"}', values: 0x5}
+      - {series: 'snowflake_info{job="x", instance="a", layout="twitter"}', values: 1x5}
+      - series: >-
+          snowflake_layout_info{job="x", instance="a", epoch_ms="1288834974657", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+      - {series: 'snowflake_machine_id{job="x", instance="b"}', values: 7x5}
+      - {series: 'snowflake_health{job="x", instance="b"}', values: 0x5}
+      - {series: 'snowflake_info{job="x", instance="b", layout="twitter"}', values: 1x5}
+      - series: >-
+          snowflake_layout_info{job="x", instance="b", epoch_ms="1288834974657", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+      - {series: 'snowflake_machine_id{job="x", instance="c"}', values: 8x5}
+      - {series: 'snowflake_health{job="x", instance="c"}', values: 0x5}
+      - {series: 'snowflake_info{job="x", instance="c", layout="custom"}', values: 1x5}
+      - series: >-
+          snowflake_layout_info{job="x", instance="c", epoch_ms="1288834974657", tick_ms="1",
+          time_bits="40", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+    interval: 1m
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeMachineIdShared", machine_id="7"}', value: 1}
+
+  - name: a host that was loaded without its epoch shows, however often it is scraped
+    input_series:
+      - series: >-
+          snowflake_layout_info{job="x", instance="a", epoch_ms="1700000000000", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+      - series: >-
+          snowflake_layout_info{job="x", instance="b", epoch_ms="1700000000000", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+      - series: >-
+          snowflake_layout_info{job="x", instance="c", epoch_ms="1288834974657", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+      - series: >-
+          snowflake_layout_info{job="y", instance="c", epoch_ms="1288834974657", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+    interval: 1m
+    alert_rule_test:
+      - alertname: SnowflakeLayoutsDiffer
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, epoch_ms: "1700000000000", tick_ms: "1", machine_bits: "10",
+                         sequence_bits: "12", machine_low: "0"}
+            exp_annotations:
+              summary: >-
+                Layouts differ between hosts: 2 with epoch_ms=1700000000000
+                tick_ms=1 machine_bits=10 sequence_bits=12 machine_low=0
+              runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#hosts-have-different-layouts
+          - exp_labels: {severity: warning, epoch_ms: "1288834974657", tick_ms: "1", machine_bits: "10",
+                         sequence_bits: "12", machine_low: "0"}
+            exp_annotations:
+              summary: >-
+                Layouts differ between hosts: 1 with epoch_ms=1288834974657
+                tick_ms=1 machine_bits=10 sequence_bits=12 machine_low=0
+              runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#hosts-have-different-layouts
+
+  - name: a wrong clock is reported, and the lead after a crash is not
+    input_series:
+      - {series: 'snowflake_state{instance="right", state="holdover"}', values: 0x5}
+      - {series: 'snowflake_state{instance="right", state="healthy"}', values: 1x5}
+      - {series: 'snowflake_state{instance="jumped", state="holdover"}', values: 1x5}
+      - {series: 'snowflake_clock_offset_seconds{instance="jumped"}', values: -200000x5}
+      - {series: 'snowflake_clock_offset_seconds{instance="crashed"}', values: 300-7x5}
+      - {series: 'snowflake_clock_offset_seconds{instance="set back"}', values: 3600-7x5}
+    interval: 1m
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeClockHoldover", instance="jumped"}', value: 1}
+          - {labels: '{alertname="SnowflakeClockAhead", instance="set back"}', value: 1}
+
+  - name: a layout's last 30 days
+    input_series:
+      - {series: 'snowflake_status_timestamp_seconds{instance="29 days"}', values: 1800000000+60x5}
+      - {series: 'snowflake_layout_end_timestamp_seconds{instance="29 days"}', values: 1802505600x5}
+      - {series: 'snowflake_status_timestamp_seconds{instance="31 days"}', values: 1800000000+60x5}
+      - {series: 'snowflake_layout_end_timestamp_seconds{instance="31 days"}', values: 1802678400x5}
+    interval: 1m
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeLayoutEnding", instance="29 days"}', value: 1}
+
+  - name: a file that is old or gone cannot pass for health
+    input_series:
+      - {series: 'snowflake_status_timestamp_seconds{instance="clock behind"}', values: -9000+60x8}
+      - {series: 'snowflake_status_timestamp_seconds{instance="no timer"}', values: 0 60x7}
+      - {series: 'snowflake_health{job="x", instance="well"}', values: 0x8}
+      - {series: 'up{job="x", instance="well"}', values: 1x8}
+      - {series: 'snowflake_health{job="x", instance="no file"}', values: 0 0 stale}
+      - {series: 'up{job="x", instance="no file"}', values: 1x8}
+      - {series: 'snowflake_health{job="x", instance="host down"}', values: 0 0 stale}
+      - {series: 'up{job="x", instance="host down"}', values: 1 1 0x6}
+      - {series: 'up{job="x", instance="never ours"}', values: 1x8}
+    interval: 1m
+    promql_expr_test:
+      - {expr: *firing, eval_time: 3m}
+      - expr: *firing
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeMetricsStale", instance="no timer"}', value: 1}
+          - {labels: '{alertname="SnowflakeMetricsMissing", instance="no file"}', value: 1}

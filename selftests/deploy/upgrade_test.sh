@@ -1,0 +1,90 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# An upgrade with apt from the last release's Debian packages, in a scratch root.
+
+# shellcheck source=selftests/rig/lib.sh
+. "$(dirname "$0")/../rig/lib.sh"
+# shellcheck source=selftests/rig/tap.sh
+. "$RIG/tap.sh"
+# shellcheck source=selftests/deploy/scratch.sh
+. "$TOP/selftests/deploy/scratch.sh"
+# shellcheck source=selftests/rig/released.sh
+. "$RIG/released.sh"
+
+# build DIRECTORY: "make deb" starts afresh each time, so its packages are kept.
+build()
+{
+	local tree
+
+	tree=$(DEBFULLNAME=$(git -C "$TOP" log -1 --format=%cn) DEBEMAIL=$(git -C "$TOP" log -1 --format=%ce) \
+		released $SECOND_RELEASE deb)
+	mv "$tree"/.build/deb/*.deb "$1"
+}
+
+if [[ ! ${OLD_DEBS:-} ]]; then
+	need_releases
+	OLD_DEBS=$(cached "debs-$SECOND_RELEASE" build)
+	export OLD_DEBS
+fi
+enter_scratch_root
+cd "$(mktemp -d)"
+
+# apt has today's packages as its one source, and Debian's own settings.
+mkdir repository
+cp "$BUILD"/deb/*.deb repository
+(cd repository && dpkg-scanpackages . >Packages 2>/dev/null)
+rm -rf /etc/apt/{sources.list.d,apt.conf.d}/* /var/lib/apt/lists/*
+echo "deb [trusted=yes] file:$PWD/repository ./" >/etc/apt/sources.list
+apt=(apt-get -y -o APT::Sandbox::User=root -o Dpkg::Use-Pty=0)
+# Other packages' triggers, such as man-db's, open more of the host's files than the guest can.
+: >/var/lib/dpkg/triggers/File
+# The script that DKMS has for packages overwrites ARCH.
+export MAKEFLAGS=ARCH=um
+# DKMS is there, but was only unpacked.
+dpkg -s dkms &>/dev/null || printf '%s\n' '' 'Package: dkms' 'Status: install ok installed' \
+	'Architecture: all' 'Version: 3.0.10' 'Maintainer: Debian' 'Description: DKMS' >>/var/lib/dpkg/status
+
+release_installs()
+{
+	dpkg -i "$OLD_DEBS"/*.deb
+	dpkg -L snowflake-tools | grep -E '/(s?bin|system|completions|man.)/.' >files
+	grep -x /usr/bin/snowflake-ticket files
+	same "$(snowflake-ticket orders --state .)" 1
+	modprobe snowflake machine_id=7
+	snowflake gen >id
+}
+
+upgrades()
+{
+	local output
+
+	"${apt[@]}" update
+	output=$("${apt[@]}" dist-upgrade 2>&1) || { echo "$output"; return 1; }
+	fails grep 'install it to keep them' <<<"$output"
+	xargs ls <files
+	same "$(snowflake-scramble --version | cut -d ' ' -f 2)" "$(dpkg-deb -f repository/snowflake-extras_*.deb Version)"
+	same "$(snowflake-ticket orders --state .)" 2
+	(($(snowflake gen) > $(<id)))
+	rmmod snowflake
+	gives_ids
+}
+
+extras_are_optional()
+{
+	dpkg --purge snowflake-extras
+	fails type -P snowflake-ticket
+	gives_ids
+}
+
+says_what_moved()
+{
+	dpkg -i "$OLD_DEBS"/snowflake-tools_*.deb
+	contains "$(dpkg -i repository/snowflake-tools_*.deb 2>&1)" 'now in snowflake-extras'
+}
+
+check "the release's packages install" release_installs
+check 'the upgrade keeps every program, unit and manual, a counter and the loaded module' upgrades
+check 'snowflake-extras can be removed alone' extras_are_optional
+check 'an upgrade that leaves it out says what has moved' says_what_moved
+finish

@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# One long-lived psql for all checks of a script. It is a pooled connection to test
+# with, and in a guest it is far cheaper than a process for each statement.
+
+# shellcheck source=selftests/postgresql/server.sh
+. "$(dirname "${BASH_SOURCE[0]}")/server.sh"
+# shellcheck source=selftests/rig/tap.sh
+. "$RIG/tap.sh"
+
+open_session()
+{
+	mkfifo "$WORK"/{to,from}
+	psql -qAtX -v VERBOSITY=verbose <"$WORK/to" >"$WORK/from" 2>&1 &
+	exec {to}>"$WORK/to" {from}<"$WORK/from"
+	rm "$WORK"/{to,from}
+}
+
+send()
+{
+	printf '%s\n;\n\\echo (answered)\n' "$1" >&"$to"
+}
+
+# Prints the answer to what was sent, and fails if that has an error.
+receive()
+{
+	local line status=0
+
+	while [[ ! -e $WORK/lost ]] && IFS= read -r -t "${PATIENCE:-300}" -u "$from" line; do
+		[[ $line != "(answered)" ]] || return $status
+		[[ $line != *ERROR:* && $line != *error:* ]] || { status=1; echo "$line" >&2; }
+		printf '%s\n' "$line"
+	done
+	touch "$WORK/lost"
+	echo 'the session has ended or hangs' >&2
+	return 1
+}
+
+sql()
+{
+	send "$1"
+	receive
+}
+
+# is SQL RESULT
+is()
+{
+	local answer
+
+	answer=$(sql "$1")
+	same "$answer" "$2"
+}
+
+# answers SQL: for "eventually".
+answers()
+{
+	[[ $(sql "$1") == t ]]
+}
+
+# refused SQL SQLSTATE [PART...]
+refused()
+{
+	local answer part
+
+	answer=$(sql "$1") || true
+	contains "$answer" "ERROR:  $2: "
+	for part in "${@:3}"; do
+		contains "$answer" "$part"
+	done
+}
+
+# use DATABASE: a new connection, as the superuser.
+use()
+{
+	sql "\\connect $1 postgres"
+}
+
+# fresh DATABASE: a new one that belongs to the role "owner", and a connection to it.
+fresh()
+{
+	use postgres
+	sql "CREATE DATABASE $1 OWNER owner"
+	use "$1"
+}
+
+make_roles()
+{
+	sql 'CREATE ROLE owner LOGIN; CREATE ROLE app LOGIN; CREATE ROLE other LOGIN'
+}
+
+# manual HEADING: the first block of SQL under that heading of the manual.
+manual()
+{
+	awk -v heading="$1" '
+		/^#/ && substr($0, index($0, " ") + 1) == heading { found = 1 }
+		inside && /^```/ { exit }
+		inside
+		found && /^```sql/ { inside = 1 }
+		END { if (!inside) print "the manual has no such recipe" }' "$TOP/docs/using/postgresql.md"
+}
+
+# script DATABASE [OPTION...]: runs snowflake.sql as the manual says.
+script()
+{
+	psql -qX "$@" -f "$SCRIPT" 2>&1
+}
+
+# script_refuses PART DATABASE [OPTION...]
+script_refuses()
+{
+	local answer status=0
+
+	answer=$(script "${@:2}") || status=$?
+	contains "$answer" "$1"
+	same $status 3
+}
+
+# cases KINDS: those lines of the table that every reader of a layout is held to.
+cases()
+{
+	grep -E "^($1)"$'\t' "$TOP/selftests/lib/layouts.tsv" | tr '\t' '|'
+}
+
+# snowflake_set_layout() has no place for worker_bits, and spells a preset out.
+reads_layouts()
+{
+	local kind text result count=0
+
+	while IFS='|' read -r kind text result; do
+		if [[ $kind == bad ]]; then
+			refused "SELECT snowflake_set_layout('$text')" 22023 'invalid snowflake layout' "$result" HINT
+		else
+			[[ $result != layout=* ]] || result=$(sql "BEGIN; SELECT snowflake_set_layout('${result#*=}'); ROLLBACK")
+			is "BEGIN; SELECT snowflake_set_layout('$text'); ROLLBACK" "${result% worker_bits=*}"
+		fi
+		count=$((count + 1))
+	done < <(cases 'text|bad')
+	((count > 40))
+}
+
+# With the layout discord. The id is the example in Discord's reference.
+decodes()
+{
+	local id=175928847299117063
+
+	is "SELECT snowflake_time($id), snowflake_machine($id), snowflake_sequence($id)" \
+		'2016-04-30 11:18:25.796+00|32|7'
+	is "SELECT snowflake_compose('2016-04-30 11:18:25.796999 UTC', 32, 7)" $id
+	refused "SELECT snowflake_compose('2014-12-31 23:59:59.9999 UTC', 0, 0)" 22008 'before the epoch' HINT
+	refused "SELECT snowflake_compose('infinity', 0, 0)" 22008 'after the end'
+	refused 'SELECT snowflake_compose(now(), 1024, 0)' 22003 machine
+	refused 'SELECT snowflake_compose(now(), 0, 4096)' 22003 sequence
+}

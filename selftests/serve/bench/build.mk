@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+SERVE_BENCH	:= selftests/serve/bench
+BENCHES		+= bench-serve
+PACKAGES	+= wrk
+
+bench-serve: guest-native $(STAGE)/trial/bench/mock_device.so $(JAR) \
+		$(STAGE)/trial/python $(STAGE)/trial/node FORCE
+	@PYTHON=$(PYTHON) $(SERVE_BENCH)/bench.sh

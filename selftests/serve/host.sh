@@ -1,0 +1,156 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# snowflake-serve's guards, which need no module. A request that passes them all gets the
+# answer for a missing device, or ids on a machine that has one.
+
+# shellcheck source=selftests/serve/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+SERVE=$BUILD/obj/checked/snowflake-serve
+if [[ -c /dev/snowflake ]]; then PASSED=(200 ''); else PASSED=(503 modprobe); fi
+
+# refuses TEXT OPTION...
+refuses()
+{
+	contains "$(fails timeout "$PATIENCE" "$SERVE" "${@:2}" 2>&1)" "$1"
+}
+
+# No machine has the address 192.0.2.1, so nothing comes to listen on it.
+options()
+{
+	echo secret >tokens
+	refuses 'give --token-file' --listen 192.0.2.1:7569
+	refuses 'give --token-file' --listen '[2001:db8::1]:7569'
+	refuses 'cannot listen' --listen 192.0.2.1:7569 --trusted-network
+	refuses 'cannot listen' --listen 192.0.2.1:7569 --token-file tokens
+	refuses 'is not HOST:PORT' --listen 7569
+	refuses 'is not HOST:PORT' --listen ::1:7569
+	refuses 'from 1 to 65535' --listen 127.0.0.1:65536
+	refuses 'together' --tls-cert tokens
+	refuses missing --token-file missing
+	echo '# none yet' >tokens
+	refuses 'holds no token' --token-file tokens
+	printf 'one\nBearer hunter2\n' >tokens
+	refuses 'tokens:2: a token is' --token-file tokens
+	fails refuses hunter2 --token-file tokens
+	seq 65 >tokens
+	refuses 'over 64 tokens' --token-file tokens
+}
+
+requests()
+{
+	local path
+
+	start
+	for path in /v1/ids '/v1/ids?layout=discord' /v1/runs; do
+		answers 405 'Allow: POST' "$path" -X GET
+	done
+	answers 405 'Allow: GET' /healthz
+	answers "${PASSED[@]}" /healthz -X GET
+	answers 404 'POST /v1/ids' /v2/ids
+	for path in 0 -1 10001 1e3 '' 5%00 99999999999999999999; do
+		answers 400 'from 1 to 10000' "/v1/ids?count=$path"
+	done
+	answers 400 'from 1 to 65536' '/v1/runs?count=65537'
+	answers 400 "'cuont' is unknown" '/v1/ids?cuont=5'
+	answers 400 repeated '/v1/ids?count=5&count=6'
+	answers 400 "'epoch=5' is not part of a layout" '/v1/ids?layout=discord+epoch%3D5'
+	answers 400 "'\\x1b[2J' is not one of" '/v1/ids?layout=%1b%5b2J'
+	answers 400 'go in the URL' /v1/ids -d count=5
+	answers "${PASSED[@]}" '/v1/ids?count=10000&' -H "X-Long: $(printf '%08000d' 0)"
+	fails ask /v1/ids -H "X-Long: $(printf '%020000d' 0)" 2>error
+	contains "$(<error)" 431
+	halt server
+}
+
+tokens()
+{
+	local token
+
+	printf '\xef\xbb\xbf# Two teams\r\n\r\n first-token \r\n"second"' >tokens
+	start --token-file "$PWD/tokens"
+	answers 401 'WWW-Authenticate: Bearer' /v1/ids
+	for token in '' first first-token2 FIRST-TOKEN '#' "$(printf '%0300d' 0)"; do
+		answers 401 'Bearer TOKEN' /v1/runs -H "Authorization: Bearer $token"
+	done
+	answers 401 'Bearer TOKEN' /v1/ids -H 'Authorization: Digest second'
+	answers "${PASSED[@]}" /v1/ids -H 'Authorization: Bearer first-token'
+	answers "${PASSED[@]}" /v1/ids -H 'authorization: bearer second'
+	answers "${PASSED[@]}" /healthz -X GET
+
+	printf 'second\nthird\n' >tokens
+	soon answers 401 '' /v1/ids -H 'Authorization: Bearer first-token'
+	soon answers "${PASSED[@]}" /v1/ids -H 'Authorization: Bearer third'
+	echo 'fourth token' >tokens
+	soon still_admits third
+	: >tokens
+	soon answers 401 '' /v1/ids -H 'Authorization: Bearer third'
+	fails grep -E 'first|second|third|fourth' server/log
+}
+
+still_admits()
+{
+	answers "${PASSED[@]}" /v1/ids -H "Authorization: Bearer $1" &&
+		grep 'stay as they were' server/log
+}
+
+https()
+{
+	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=serve \
+		-addext subjectAltName=IP:127.0.0.1 -keyout key -out cert
+	find_ports
+	refuses 'cannot serve HTTPS' --listen "127.0.0.1:$PORT" --tls-cert key --tls-key cert
+	start --tls-cert "$PWD/cert" --tls-key "$PWD/key"
+	fails answers "${PASSED[@]}" /v1/ids
+	URL=${URL/http/https}
+	answers "${PASSED[@]}" /v1/ids --cacert cert
+}
+
+# More connections than it takes, none of which finishes its request.
+rude_clients()
+{
+	local i fd first
+
+	ulimit -n 8192
+	start
+	exec {first}<>"/dev/tcp/127.0.0.1/$PORT"
+	for ((i = 0; i < 4500; i++)); do
+		exec {fd}<>"/dev/tcp/127.0.0.1/$PORT"
+		printf 'POST /v1/ids HTTP/1.1\r\nX-Slow: ' >&"$fd"
+	done
+	PATIENCE=30 answers "${PASSED[@]}" /v1/ids
+	same "$(timeout 30 cat <&"$first"; echo closed $?)" 'closed 0'
+	head -c 100000 /dev/urandom >&"$fd" || true
+	answers "${PASSED[@]}" /v1/ids
+	same "$(wc -l <server/log)" 1
+}
+
+# As in a container that may not raise its limit.
+few_descriptors()
+{
+	local limit=(prlimit --nofile=1024)
+
+	((EUID)) || limit+=(setpriv --bounding-set -sys_resource)
+	printf '#!/bin/sh\nexec %s %s "$@"\n' "${limit[*]}" "$SERVE" >limited
+	chmod +x limited
+	SERVE=$PWD/limited rude_clients
+}
+
+fuzz()
+{
+	mkdir corpus
+	echo 'layout=discord epoch_ms=5 tick_ms=2 time_bits=40 machine_bits=9 sequence_bits=3' >corpus/1
+	echo 'machine_low worker_bits=2 not_before_ms=7' >corpus/2
+	printf 10000 >corpus/3
+	"$BUILD/obj/checked/fuzz-serve" -runs=30000 -max_len=600 corpus
+}
+
+scenario 'bad options and token files are refused, as is an open network' options
+scenario 'bad requests get a status and a remedy, and nothing may be cached' requests
+scenario 'tokens are checked, can be rotated, and are never logged' tokens
+scenario 'HTTPS' https
+scenario 'clients that never finish keep no other out' rude_clients
+scenario 'nor do they with a limit of 1,024 open files' few_descriptors
+scenario 'libFuzzer on its parsers' fuzz
+finish

@@ -1,0 +1,222 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# From times to ids: bounds and backfill.
+
+# shellcheck source=selftests/snowflake/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+epoch=1288834974657
+
+# spans FIRST LAST WORD...: the bounds of these words are the times, as date reads them.
+spans()
+{
+	local first last
+
+	first=$(date -ud "$1" +%s%3N) last=$(date -ud "$2" +%s%3N)
+	TZ=America/Denver snowflake bounds --layout twitter "${@:3}" >out 2>err
+	same "$(<out)" "$(((first - epoch) << 22))"$'\n'"$((((last - epoch + 1) << 22) - 1))"
+}
+
+time_ranges()
+{
+	local t='2016-04-30 11:18:25.796' word before low high
+
+	for word in 2016-04-30T11:18:25.796Z 2016-04-30t11:18:25,796999z "$t" "$t UTC" \
+		2016-04-30T16:48:25.796+05:30 '2016-04-29 23:18:25.796 -1200' \
+		2016-04-30T13:18:25.796+02 20160430T111825.796Z @1462015105796 " \"$t\""$'\r'; do
+		spans "$t" "$t" "$word"
+	done
+	spans '2018-10-10 20:19:24' '2019-01-01 04:30:00' 'Wed Oct 10 20:19:24 +0000 2018' 'Mon Dec 31 23:00:00 -0530 2018'
+	spans 2016-02-29 '2016-02-29 23:59:59.999' 2016-02-29
+	spans 2016-02-01 '2017-12-31 23:59:59.999' 2016-02 2017
+	spans '2016-04-30 09:30' '2016-04-30 23:59:59.999' '2016-04-30 09:30' 2016-04-30
+	spans '2016-04-30 00:00:00.5' 2016-05-01 2016-04-30T00:00:00.5 2016-04-30T24:00
+
+	before=$(date +%s%3N)
+	{ read -r low && read -r high; } < <(snowflake bounds --layout twitter NOW)
+	(((low >> 22) + epoch >= before && (high >> 22) + epoch <= $(date +%s%3N)))
+}
+
+bad_times()
+{
+	local word cause
+
+	while IFS='|' read -r word cause; do
+		refused 1 "$cause" snowflake bounds --layout twitter "$word"
+		same "$(<out)" ''
+	done <<-END
+		2016-02-30|day that its month does not have
+		2100-02-29|day that its month does not have
+		Fri Feb 30 20:19:24 +0000 2018|day that its month does not have
+		2016-13-01|month that does not exist
+		03/04/2016|ambiguous
+		2016-04-30T24:01|time of day
+		2016-12-31T23:59:60Z|leap second
+		2016-04-30 11:18 PM|24-hour clock
+		2016-04-30T11:18+24:00|offset
+		2016-04-30T11:18:25.|not a date
+		1462015105796|@UNIX_MS
+		@9223372036854775808|milliseconds
+		2001-01-01|no id lies between
+		2200-01-01|no id lies between
+	END
+	refused 1 'before it starts' snowflake bounds 2016-04-30 2016-04-29
+	refused 2 'in quotes' snowflake bounds 2016-04-30 11:00 now
+}
+
+clamping()
+{
+	snowflake bounds --layout discord 0000-01-01 9999-12-31 >out 2>err
+	same "$(<out)" $'0\n9223372036854775807'
+	contains "$(<err)" 'start is clamped to 2015-01-01T00:00:00.000Z'
+	contains "$(<err)" 'end is clamped to 2084-09-06T15:47:35.551Z'
+}
+
+typed_dates()
+{
+	local today
+
+	spans 2026-03-03 '2026-03-03 23:59:59.999' 2026-3-3
+	same "$(<err)" ''
+	spans '2026-03-03 09:00' '2026-03-04 23:59:59.999' '2026/3/3 9:00' 2026.03.04
+	same "$(<err)" ''
+
+	# Midnight could pass between two looks at the clock.
+	while [[ $(date -u +%H:%M) == 23:5[89] ]]; do sleep 1; done
+	today=$(date -u +%F)
+	spans "$today 09:00" "$today 23:59:59.999" 9:00 Today
+	contains "$(<err)" "'9:00' is read as the one millisecond ${today}T09:00:00.000Z"
+	spans "$today -1 day" "$today 00:00Z -0.001 sec" yesterday
+	contains "$(<err)" "'yesterday' is read as"
+	spans "$today 17:30Z -1 day" "$today 17:30Z -1 day" 'yesterday 17:30'
+}
+
+zones()
+{
+	local day
+
+	# Days of 23 and of 25 hours, and one that began at 1:00.
+	spans '2026-03-28 23:00' '2026-03-29 21:59:59.999' '2026-03-29 Europe/Berlin'
+	spans '2026-11-01 04:00' '2026-11-02 04:59:59.999' 2026-11-01 --zone America/New_York
+	spans '2018-11-04 03:00' '2018-11-05 01:59:59.999' '2018-11-04 America/Sao_Paulo'
+	spans '2026-03-02 18:30' '2026-03-03 12:00' '2026-03-03 +05:30' '2026-03-03 20:00 UTC+8' --zone Asia/Tokyo
+	spans '2026-10-25 00:30' '2026-10-25 00:30' '2026-10-25 02:30 Europe/Berlin'
+	contains "$(<err)" 'came twice'
+
+	while [[ $(date -u +%H:%M) == 09:5[89] ]]; do sleep 1; done
+	day=$(TZ=Pacific/Kiritimati date +%F)
+	spans "$day 00:00+14" "$day 23:59:59.999+14" 'today Pacific/Kiritimati'
+
+	refused 1 'skipped' snowflake bounds '2026-03-29 02:30 Europe/Berlin'
+	refused 1 'names no time zone' snowflake bounds '2026-03-29 Europe/Berlim'
+	refused 2 'not a time zone' snowflake bounds --zone Europe today
+}
+
+notices()
+{
+	spans '2026-03-03 14:00' '2026-03-03 14:00' '2026-03-03 14'
+	contains "$(<err)" 'is read as the one millisecond 2026-03-03T14:00:00.000Z; for a range, give its end'
+	refused 0 'if it is seconds, 2026-03-03T14:00:00.000Z, write @1772546400000' \
+		snowflake bounds @1772546400 2026-03-04
+}
+
+# Two days of every month since 1970, and a century that is no leap year.
+calendar()
+{
+	printf '%s\n' {1970..2025}-{01..12}-{01,28} {1972..2024..4}-02-29 >days
+	snowflake backfill --layout mastodon --machine-id 0 <days >ids
+	date -uf days +%s | while read -r seconds; do echo $((seconds * 1000 << 16)); done | diff - ids
+	same "$(snowflake bounds --format uuid7 2100-03-01 | sed -n '1s/-//p' | cut -c -12)" \
+		"$(printf %012x "$(date -ud 2100-03-01 +%s000)")"
+}
+
+formats()
+{
+	local low high
+
+	same "$(snowflake bounds --format uuid7 2023-09-01 2>&1 | xargs)" \
+		'018a4e0a-1c00-7000-8000-000000000000 018a5330-77ff-7fff-bfff-ffffffffffff'
+	same "$(snowflake bounds --format ulid 2023-09-01 | xargs)" \
+		'01H970M7000000000000000000 01H99K0XZZZZZZZZZZZZZZZZZZ'
+	same "$(snowflake bounds --format objectid 2023-09-01 | xargs)" \
+		'64f129800000000000000000 64f27affffffffffffffffff'
+	refused 0 'clamped to 2106-02-07T06:28:15.999Z' snowflake bounds --format objectid 2023 2200
+	refused 2 'no time' snowflake bounds --format uuid4 now
+
+	{ read -r low && read -r high; } < <(snowflake bounds 2023-09-01)
+	same "$(snowflake bounds --format hex 2023-09-01)" "$(printf '%016x\n' "$low" "$high")"
+	same "$(snowflake bounds --format json 2023-09-01)" "$(printf '"%s"\n' "$low" "$high")"
+	same "$(snowflake bounds --format binary 2023-09-01 | od -An -tu8 | xargs)" "$low $high"
+	refused 0 'does not sort' snowflake bounds --format base58 2023-09-01
+	same "$(snowflake convert --from base58 <out | xargs)" "$low $high"
+}
+
+backfill()
+{
+	snowflake backfill --layout twitter --machine-id 31:31 "$@"
+}
+
+# id UNIX_MS SEQUENCE
+id()
+{
+	echo $((($1 - epoch) << 22 | 1023 << 12 | $2))
+}
+
+backfills()
+{
+	local ms=1700000000000 wanted
+
+	wanted=$(id $ms 0; id $((ms - 86400000)) 0; id $ms 1; id $((ms + 120)) 0; id $ms 2)
+	printf '%s\n' '2023-11-14 22:13:20' 2023-11-13T23:13:20+01 1700000000 1700000000.12 1700000000000 >in
+	refused 0 'machine id 1023 must be used for nothing else' backfill <in
+	same "$(<out)" "$wanted"
+	same "$(sed 's/.*/7,&,x/; 1i n,created_at,note' in | backfill)" "$wanted"
+	same "$(backfill --zone Asia/Tokyo '2023-11-15 07:13:20')" "$(id $ms 0)"
+	refused 0 'line 2 begins no row' backfill < <(sed 1G in)
+	same "$(snowflake backfill --layout sonyflake --machine-id 9 @$ms @$((ms + 9)) | xargs)" \
+		"$(((ms - 1409529600000) / 10 << 24 | 9)) $(((ms - 1409529600000) / 10 << 24 | 1 << 16 | 9))"
+}
+
+# Enough ticks that the table of them grows several times.
+backfills_many()
+{
+	seq 0 29999 | awk '{ printf "17000%08d\n", $1 * 7919 % 10000 * 1000 }' >in
+	backfill <in >ids
+	same "$(sort -u ids | wc -l)" 30000
+	snowflake decode --layout twitter --json <ids | cut -d : -f 4 | cut -d , -f 1 | cmp - in
+}
+
+backfill_refuses()
+{
+	local bad cause
+
+	seq 4096 | sed 's/.*/2023-11-14/' >in
+	same "$(backfill <in | tail -n 1)" "$(id 1699920000000 4095)"
+	refused 1 "line 4097: '2023-11-14' overflows its tick" backfill < <(cat in in)
+	same "$(<out)" ''
+	while IFS='|' read -r bad cause; do
+		refused 1 "$cause" backfill < <(printf '%s\n' "$bad" 2023-11-14)
+		same "$(<out)" ''
+	done <<-END
+		2009-01-01|outside the layout
+		2079-01-01|in the future
+		2023-02-30|line 1
+		14/11/2023|ambiguous
+		@1700000000|looks like seconds
+	END
+	refused 2 'needs --machine-id' snowflake backfill
+}
+
+check 'bounds reads ISO 8601' time_ranges
+check 'and dates as they are typed' typed_dates
+check 'and time zones' zones
+check 'it says what it understood where that may surprise' notices
+check 'it refuses bad times and ranges' bad_times
+check 'it clamps with a notice' clamping
+check 'it prints every format' formats
+check "the calendar is date's" calendar
+check 'backfill gives each row an id of its time' backfills
+check 'and distinct ones to many rows in any order' backfills_many
+check 'or gives none, and says why' backfill_refuses
+finish

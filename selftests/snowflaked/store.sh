@@ -1,0 +1,495 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# store.sh SERVER: the daemon against a real shared store of any kind, with a model of
+# the module. SERVER is a shell file, such as etcd-server.sh, that sets STORE_NOUN and
+# defines these. They run in a scratch directory, and start servers with launch().
+#
+#   store_start        a new, empty server; sets the array STORE_CONF to its settings
+#   store_stop         ends it
+#   store_resume       starts it again, with its data and its port
+#   store_get KEY      prints the value, or nothing
+#   store_put KEY      sets it from standard input
+#   store_delete KEY
+#   store_save         takes a snapshot
+#   store_restore      goes back to it, and leaves the server running
+#   store_start_other  optional: a second server that has nothing to do with the first;
+#                      sets the array STORE_BOTH to settings that list both, in order
+
+# shellcheck source=selftests/snowflaked/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/snowflaked/etcd-server.sh
+. "${1:?usage: store.sh SERVER}"
+
+# join HOST LINE...
+join()
+{
+	configure "$1" "${STORE_CONF[@]}" "${@:2}"
+	daemon_start "$1"
+}
+
+# record_of ID
+record_of()
+{
+	store_get "$(machine_key "$1")"
+}
+
+# field ID NAME
+field()
+{
+	record_of "$1" | sed -n "s/^$2 //p"
+}
+
+# beyond ID NAME MS
+beyond()
+{
+	local value
+
+	value=$(field "$1" "$2") && ((${value:-0} > $3))
+}
+
+# full_window ID: until then its holder could lose it within seconds.
+full_window()
+{
+	soon beyond "$1" mark_ms $(($(now_ms) + 100000))
+}
+
+# renews ID
+renews()
+{
+	soon beyond "$1" mark_ms "$(field "$1" mark_ms)"
+}
+
+# reboot HOST: it keeps its disk.
+reboot()
+{
+	rm -r "$1/module" "$1/run"
+}
+
+pool_of_two()
+{
+	local id
+
+	store_start
+	join a 'pool = 4-5'
+	id=$(id_of a)
+	full_window "$id"
+	join b 'pool = 4-5'
+	same "$((id + $(id_of b)))" 9
+	full_window $((9 - id))
+
+	join c 'pool = 4-5' 'window = 12'
+	warns c 'no machine id is free in the pool 4-5: 2 held'
+	same "$(daemon_run c --list | awk '{ print $1, $4 }' | xargs)" \
+		"MACHINE HOST 4 $(uname -n) 5 $(uname -n)"
+	join d "machine-id = $id"
+	warns d "machine id $id is held by $(uname -n) (holder $(field "$id" holder))"
+	halt d
+
+	halt a
+	daemon_run a --release
+	same "$(id_of c)" "$id"
+	calm c
+	fails grep 'gone back' ./?/log
+}
+
+record_is_taken()
+{
+	local theirs
+
+	store_start
+	join a 'machine-id = 7' 'window = 3'
+	id_of a
+	theirs=$(record_body 7 8000000000000 | seal 'snowflake-record 1')
+	soon store_put "$(machine_key 7)" <<<"$theirs"
+	warns a 'machine id 7 is held by elsewhere'
+	halt a
+	contains "$(daemon_run a --release)" 'holds no record'
+	same "$(record_of 7)" "$theirs"
+}
+
+many_pages()
+{
+	store_start
+	configure . "${STORE_CONF[@]}"
+	"$TOOLS/crowd" conf 270 1
+	join a 'pool = 0-270'
+	same "$(id_of a)" 270
+	same "$(daemon_run a --list | awk 'NR > 1 { print $1 }')" "$(seq 0 270)"
+}
+
+one_layout()
+{
+	store_start
+	join a 'machine-id = 1'
+	id_of a
+	configure b "${STORE_CONF[@]}"
+	PRESET=1 refuses b 1 'it is for the layout epoch_ms=1288834974657' --pool 0-9
+	PRESET=1 refuses b 1 'it is for the layout epoch_ms=1288834974657' --machine-id 2
+	same "$(record_of 2)" ''
+
+	PRESET=1 daemon_start b --machine-id 1 --prefix /second/
+	same "$(id_of b)" 1
+	same "$(daemon_run b --list --prefix /second | wc -l)" 2
+	same "$(daemon_run b --list --prefix /third | wc -l)" 1
+}
+
+# It is also a store as the first release left it: records, and no identity.
+bad_records()
+{
+	store_start
+	store_put "$(machine_key 0)" </dev/null
+	printf %05000d 0 | store_put "$(machine_key 1)"
+	echo 'snowflake-record 2' | store_put "$(machine_key 2)"
+	record_body 9 1500000000000 | seal 'snowflake-record 1' | store_put "$(machine_key 3)"
+	record_body 4 1500000000000 | seal 'snowflake-record 1' | store_put "$(machine_key 4)"
+
+	configure a "${STORE_CONF[@]}"
+	refuses a 1 "cannot use $(machine_key 3) in $STORE_NOUN: it is the record of another" --list
+	same "$(store_get /snowflake/identity)" ''
+	daemon_start a --pool 0-4
+	same "$(id_of a)" 4
+	same "$(field 4 start_ms)" 1500000000000
+
+	configure b "${STORE_CONF[@]}"
+	refuses b 1 'newer than version 1' --machine-id 2
+	same "$(record_of 2)" 'snowflake-record 2'
+	daemon_start b --pool 0-3
+	warns b '0 held, 4 unreadable'
+}
+
+outage()
+{
+	local start
+
+	store_start
+	join a 'pool = 0-9' 'window = 6'
+	start=$(field "$(id_of a)" start_ms)
+	store_stop
+	warns a "$STORE_NOUN failed"
+	store_resume
+	calm a
+	same "$(field "$(id_of a)" start_ms)" "$start"
+	fails grep 'gone back' a/log
+}
+
+never_joined()
+{
+	store_start
+	store_start_other
+	configure a "${STORE_BOTH[@]}" 'machine-id = 7' 'window = 3'
+	daemon_start a
+	warns a 'are not members of one cluster'
+	store_stop
+	warns a 'needs every member'
+	fails grep holding a/log
+	halt a
+
+	# With the first in use, the second never stands in for it, whoever asks.
+	store_resume
+	join b 'machine-id = 1'
+	id_of b
+	daemon_start a
+	same "$(id_of a)" 7
+	logged a 'will not be used'
+	store_stop
+	warns a 'it belongs to another cluster'
+	configure c "${STORE_BOTH[@]}" 'machine-id = 7'
+	daemon_start c
+	warns c 'needs every member'
+	fails grep holding c/log
+}
+
+# Host a runs through the restore. Host b is new, and knows only what the store says.
+restored()
+{
+	local lost
+
+	store_start
+	join a 'machine-id = 7' 'window = 6'
+	id_of a
+	store_save
+	join gone 'machine-id = 8' 'window = 6'
+	id_of gone
+	renews 7
+	halt gone
+	lost=$(field 8 mark_ms)
+
+	store_restore
+	logged a 'has gone back'
+	calm a
+	join b 'machine-id = 8' 'window = 6'
+	id_of b
+	beyond 8 start_ms "$lost"
+	contains "$(store_get /snowflake/identity)" 'setbacks 1'
+	same "$(grep -c 'has gone back' a/log)" 1
+}
+
+# No process has seen it both before and after.
+emptied_while_down()
+{
+	local key lost
+
+	store_start
+	join a 'machine-id = 7'
+	full_window 7
+	halt a
+	reboot a
+	lost=$(field 7 mark_ms)
+	for key in /snowflake/identity /snowflake/layout "$(machine_key 7)"; do
+		store_delete "$key"
+	done
+
+	daemon_start a
+	id_of a
+	logged a 'has gone back'
+	beyond 7 start_ms "$lost"
+	soon beyond 7 mark_ms $(($(field 7 start_ms) + 299999))
+}
+
+restored_while_down()
+{
+	local lost
+
+	store_start
+	join a 'machine-id = 7'
+	id_of a
+	halt a
+	daemon_run a --release
+	store_save
+	daemon_start a
+	full_window 7
+	halt a
+	reboot a
+	lost=$(field 7 mark_ms)
+
+	store_restore
+	daemon_start a
+	id_of a
+	logged a 'has gone back'
+	beyond 7 start_ms "$lost"
+}
+
+# ticket [OPTION...]: as a host that has never used the store, unless NOTES names its home.
+ticket()
+{
+	local options=("${STORE_CONF[@]/ = /=}")
+
+	XDG_STATE_HOME=${NOTES:-$(mktemp -d -p "$PWD")} \
+		"$BUILD/bin/snowflake-ticket" orders "${options[@]/#/--}" "$@"
+}
+
+tickets_are_stopped()
+{
+	fails ticket 2>err
+	contains "$(<err)" 'run --repair'
+}
+
+# delete_record: and wait until its holder has written it again.
+delete_record()
+{
+	soon has_key "/snowflake/made/machines/$(printf %019d 7)"
+	store_delete "$(machine_key 7)"
+	soon has_key "$(machine_key 7)"
+}
+
+has_key()
+{
+	[[ $(store_get "$1") ]]
+}
+
+deleted_record()
+{
+	local lost
+
+	store_start
+	join a 'machine-id = 7' 'window = 6'
+	id_of a
+	same "$(ticket)" 1
+	delete_record
+	logged a 'has gone back, since a key was deleted'
+	same "$(ticket)" 2
+
+	# Again, while its holder is down.
+	halt a
+	reboot a
+	lost=$(field 7 mark_ms)
+	store_delete "$(machine_key 7)"
+	daemon_start a
+	id_of a
+	beyond 7 start_ms "$lost"
+	contains "$(store_get /snowflake/identity)" 'setbacks 2'
+	same "$(ticket)" 3
+
+	# A deletion hides no restore, and undoes no repair.
+	store_save
+	renews 7
+	renews 7
+	store_restore
+	logged a 'as after a restore'
+	tickets_are_stopped
+	renews 7
+	delete_record
+	tickets_are_stopped
+	ticket --repair 10
+	delete_record
+	same "$(ticket)" 11
+}
+
+# The record is missing here too, and the store's revision is past the lost one.
+restored_to_before_a_record()
+{
+	store_start
+	join b 'machine-id = 8'
+	full_window 8
+	halt b
+	same "$(ticket)" 1
+	store_save
+	join a 'machine-id = 7'
+	full_window 7
+	halt a
+
+	store_restore
+	for _ in {1..8}; do
+		ticket
+	done
+	daemon_start a
+	logged a 'as after a restore'
+	tickets_are_stopped
+}
+
+# The operator clears the records, and the store's revision passes the lost one.
+restored_and_cleared()
+{
+	store_start
+	join a 'machine-id = 7' 'window = 6'
+	id_of a
+	same "$(ticket)" 1
+	store_save
+	same "$(ticket)" 2
+	renews 7
+	halt a
+
+	store_restore
+	store_delete "$(machine_key 7)"
+	for _ in {1..12}; do
+		echo noise | store_put /elsewhere/noise
+	done
+	daemon_start a
+	id_of a
+	tickets_are_stopped
+}
+
+restored_to_an_earlier_receipt()
+{
+	store_start
+	join b 'machine-id = 7'
+	full_window 7
+	halt b
+	store_delete "$(machine_key 7)"
+	same "$(ticket)" 1
+	store_save
+	join a 'machine-id = 7'
+	full_window 7
+	halt a
+	same "$(ticket)" 2
+
+	store_restore
+	daemon_start a
+	id_of a
+	tickets_are_stopped
+}
+
+# One host announced a deletion as setback 1, but another's restore took that number.
+deletion_overtaken()
+{
+	local id
+
+	store_start
+	same "$(ticket)" 1
+	id=$(store_get /snowflake/identity | grep '^id ')
+	printf '%s\n' "$id" 'after 0' 'through 1' 'setback_ms 5001' |
+		seal 'snowflake-deletions 1' | store_put /snowflake/deletions
+	printf '%s\n' "$id" 'started 1' 'setbacks 1' 'setback_ms 5000' |
+		seal 'snowflake-identity 1' | store_put /snowflake/identity
+	tickets_are_stopped
+}
+
+# The units of the daemon and of a counter keep their notes in one directory.
+one_witness()
+{
+	store_start
+	join a 'machine-id = 7'
+	full_window 7
+	halt a
+	store_delete "$(machine_key 7)"
+	ln -s lib a/snowflake
+	same "$(NOTES=$PWD/a ticket)" 1
+	contains "$(store_get /snowflake/identity)" 'setbacks 1'
+
+	# The witness is now of the counter, and the daemon has only its memory.
+	daemon_start a
+	id_of a
+	same "$(ticket)" 2
+}
+
+twins()
+{
+	local id
+
+	store_start
+	join a 'pool = 0-1' 'window = 60'
+	id=$(id_of a)
+	soon beyond "$id" mark_ms $(($(now_ms) + 30000))
+	halt a
+	cp -r a b
+	daemon_start a
+	id_of a
+	daemon_start b
+	logged b "giving up machine id $id"
+	same "$(id_of b)" $((1 - id))
+
+	halt a
+	daemon_start a
+	same "$(id_of a)" "$id"
+}
+
+reloaded()
+{
+	local id
+
+	store_start
+	join a 'pool = 0-1000'
+	id=$(id_of a)
+	full_window "$id"
+	halt a
+	daemon_run a --release
+	rm a/module
+	daemon_start a
+	same "$(id_of a)" "$id"
+	test "$(field "$id" start_ms)" -le $(($(now_ms) + 1))
+}
+
+scenario 'two hosts share a pool of two, and a third waits for a release' pool_of_two
+scenario 'a record that another has taken is not written' record_is_taken
+scenario 'a pool of several pages is read whole' many_pages
+scenario 'a prefix holds one layout' one_layout
+scenario 'a bad record costs one id, and is left alone' bad_records
+scenario 'an outage is warned of, and is no setback' outage
+if [[ $(type -t store_start_other) ]]; then
+	scenario 'servers that were never joined are not one store' never_joined
+else
+	skip 'servers that were never joined are not one store' 'it has one member'
+fi
+scenario 'after a restore, a new host starts beyond the lost marks' restored
+scenario 'so does a host that was down while the store was emptied' emptied_while_down
+scenario 'or while it was restored' restored_while_down
+scenario 'a deleted record concerns machine ids only' deleted_record
+scenario 'a restore to before a record was made stops tickets' restored_to_before_a_record
+scenario 'so does one whose records are then cleared' restored_and_cleared
+scenario "so does one that brings back an earlier holder's receipt" restored_to_an_earlier_receipt
+scenario 'so does one that is counted while a deletion is announced' deletion_overtaken
+scenario "a ticket program that shares the daemon's witness sees a deletion as one" one_witness
+scenario 'of two hosts with one incarnation, one moves' twins
+scenario 'a host that has released its id takes it again after a reload' reloaded
+finish

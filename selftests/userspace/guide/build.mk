@@ -1,3 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-only
-
-$(call suite,CI_TESTS,guide,selftests/userspace/guide/guide.sh guest-native bindings-python)

@@ -1,3 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-only
-
-$(call suite,TESTS,monitoring,selftests/userspace/monitoring/monitoring_test.sh guest-native)

@@ -1,9 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-only
-
-SERVE_BENCH	:= selftests/userspace/serve/bench
-BENCHES		+= bench-serve
-PACKAGES	+= wrk
-
-bench-serve: guest-native $(STAGE)/trial/bench/mock_device.so $(JAR) \
-		$(STAGE)/trial/python $(STAGE)/trial/node FORCE
-	@PYTHON=$(PYTHON) $(SERVE_BENCH)/bench.sh
