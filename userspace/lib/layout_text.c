@@ -10,6 +10,9 @@
 #include "snowflake.h"
 
 #define SPACE " \t\n\v\f\r"
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define DIGITS_MAX 18
+/* Longer than any word that is right. */
 #define WORD_MAX 40
 
 enum key {
@@ -72,6 +75,9 @@ static int read_word(struct reading *r, const char *word)
 			word);
 	if (key == NAME && snowflake_layout_find(value, &r->preset))
 		return refuse(r, "'%s' is not one of " SNOWFLAKE_PRESET_NAMES, value);
+	if (key != NAME && strlen(value) > DIGITS_MAX)
+		return refuse(r, "'%s' needs a decimal number of up to %d digits", word,
+			      DIGITS_MAX);
 	if (key != NAME && (snowflake_parse(SNOWFLAKE_DEC, value, &r->value[key]) ||
 			    r->value[key] < keys[key].min || r->value[key] > keys[key].max))
 		return refuse(r, "'%s' needs a decimal number from %llu to %llu", word,
@@ -87,6 +93,19 @@ static uint64_t given_or(const struct reading *r, enum key key, uint64_t otherwi
 	return r->given[key] ? r->value[key] : otherwise;
 }
 
+/* How many bytes the space at @text has. One that is copied from a web page may not break. */
+static size_t space_at(const char *text)
+{
+	return strncmp(text, NO_BREAK_SPACE, 2) == 0 ? 2 : *text && strchr(SPACE, *text);
+}
+
+static const char *skip_spaces(const char *text)
+{
+	while (space_at(text))
+		text += space_at(text);
+	return text;
+}
+
 int snowflake_layout_parse(const char *text, struct snowflake_layout *layout, char *why,
 			   size_t size)
 {
@@ -94,14 +113,16 @@ int snowflake_layout_parse(const char *text, struct snowflake_layout *layout, ch
 	struct snowflake_layout l;
 
 	r.why = why;
-	text += strspn(text, SPACE);
+	text = skip_spaces(text);
 	if (!*text)
 		return refuse(&r, "the layout is empty; name one of " SNOWFLAKE_PRESET_NAMES);
 
-	for (; *text; text += strspn(text, SPACE)) {
-		size_t length = strcspn(text, SPACE);
+	for (; *text; text = skip_spaces(text)) {
 		char word[WORD_MAX + 1] = "";
+		size_t length = 0;
 
+		while (text[length] && !space_at(text + length))
+			length++;
 		if (length > WORD_MAX)
 			return refuse(&r, "'%.*s...' is too long for a word of a layout", WORD_MAX,
 				      text);

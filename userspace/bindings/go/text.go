@@ -26,7 +26,7 @@ var textKeys = map[string]struct{ low, high uint64 }{
 // both, as in "discord" or "twitter epoch_ms=1700000000000". The line that "snowflake match"
 // prints is such a text.
 func ParseLayout(text string) (Layout, error) {
-	words := strings.Fields(text)
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n\v\f\r\u00a0", r) })
 	if len(words) == 0 {
 		return Layout{}, errors.New("devsnowflake: the layout is empty; name a preset, such as twitter")
 	}
@@ -67,6 +67,9 @@ func parseNumber(word, key, value string) (int64, error) {
 	if !known {
 		return 0, fmt.Errorf("devsnowflake: %q is not part of a layout, which has layout, epoch_ms, "+
 			"tick_ms, time_bits, machine_bits, sequence_bits, machine_low and worker_bits", word)
+	}
+	if len(value) > 18 {
+		return 0, fmt.Errorf("devsnowflake: %q needs a decimal number of up to 18 digits", word)
 	}
 	number, err := strconv.ParseUint(value, 10, 64)
 	if err != nil || number < limits.low || number > limits.high {

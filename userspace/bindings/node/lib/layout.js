@@ -117,7 +117,9 @@ function readWord(word) {
   if (!field) {
     throw new RangeError(`'${word}' is not one of layout, ${[...PARAMETERS.keys()].join(', ')}`);
   }
-  if (!/^\d+$/.test(value)) throw new RangeError(`'${word}' needs a decimal number`);
+  if (!/^\d{1,18}$/.test(value)) {
+    throw new RangeError(`'${word}' needs a decimal number of up to 18 digits`);
+  }
   return [field, field === 'machineLow' ? checkRange(key, +value, 0, 1) === 1 : +value];
 }
 
@@ -163,7 +165,7 @@ class Layout {
   static parse(text) {
     const words = new Map();
     try {
-      for (const word of text.match(/[^ \t-\r]+/g) ?? []) {
+      for (const word of text.match(/[^ \t-\r\xa0]+/g) ?? []) {
         const [field, value] = readWord(word);
         if (words.has(field)) throw new RangeError(`'${word}' repeats an earlier word`);
         words.set(field, value);

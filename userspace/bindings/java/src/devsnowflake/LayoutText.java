@@ -24,12 +24,13 @@ final class LayoutText {
   private LayoutText() {}
 
   static Layout parse(String text) {
-    if (text.isBlank()) {
+    String words = text.replaceAll("[\\s\\u00a0]+", " ").trim();
+    if (words.isEmpty()) {
       throw new IllegalArgumentException("the layout is empty; name a preset, such as twitter");
     }
     Layout preset = Layout.preset("twitter");
     Map<String, Long> given = new HashMap<>();
-    for (String word : text.strip().split("\\s+")) {
+    for (String word : words.split(" ")) {
       String[] pair = split(word);
       if (given.containsKey(pair[0])) {
         throw new IllegalArgumentException("'" + word + "' gives " + pair[0] + " a second time");
@@ -44,7 +45,7 @@ final class LayoutText {
     try {
       return override(preset.toBuilder(), given).build();
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(e.getMessage() + ", in '" + text.strip() + "'");
+      throw new IllegalArgumentException(e.getMessage() + ", in '" + words + "'");
     }
   }
 
@@ -76,8 +77,11 @@ final class LayoutText {
           "'" + word + "' is not part of a layout, which has layout, epoch_ms, tick_ms, "
               + "time_bits, machine_bits, sequence_bits, machine_low and worker_bits");
     }
-    // Nineteen digits fit in 64 bits. A number that needs the last of them comes out negative.
-    long number = value.matches("0*[0-9]{1,19}") ? Long.parseUnsignedLong(value) : -1;
+    if (!value.matches("[0-9]{1,18}")) {
+      throw new IllegalArgumentException(
+          "'" + word + "' needs a decimal number of up to 18 digits");
+    }
+    long number = Long.parseLong(value);
     if (number < range[0] || number > range[1]) {
       throw new IllegalArgumentException(
           "'" + word + "' needs a decimal number from " + range[0] + " to " + range[1]);

@@ -85,7 +85,7 @@ class Layout:
         """
         words: dict[str, str] = {}
         try:
-            for word in re.findall(r"\S+", text, re.ASCII):
+            for word in re.findall(r"[^\s\xa0]+", text, re.ASCII):
                 key, value = _read_word(word)
                 if key in words:
                     raise ValueError(f"{word!r} gives {key} a second time")
@@ -156,8 +156,8 @@ def _read_word(word: str) -> tuple[str, str]:
     keys = ["layout", *(field.name for field in fields(Layout)), "not_before_ms"]
     if key not in keys:
         raise ValueError(f"{word!r} is not one of {', '.join(keys)}")
-    if key != "layout" and not re.fullmatch("[0-9]+", value):
-        raise ValueError(f"{word!r} needs a decimal number")
+    if key != "layout" and not re.fullmatch("[0-9]{1,18}", value):
+        raise ValueError(f"{word!r} needs a decimal number of up to 18 digits")
     return key, value
 
 
