@@ -77,15 +77,14 @@ now()
 	date +%s%3N
 }
 
-load()
+reload()
 {
 	local language
 
 	for language in "${LANGUAGES[@]}"; do
 		same "$(ask "$language" close)" closed
 	done
-	rmmod snowflake
-	modprobe snowflake "$@"
+	load "$@"
 }
 
 # heard ERRNO LANGUAGE: the answer is that error, in the library's words.
@@ -246,14 +245,14 @@ if [[ ${to[node]:-} ]]; then
 	check 'node: the async form gives up too' heard ENODATA node
 fi
 
-load machine_id=7 tick_ms=250
+reload machine_id=7 tick_ms=250
 each 'the cache ends with its tick' follows_tick
 
-load machine_id=7 machine_low=1 sequence_bits=10
+reload machine_id=7 machine_low=1 sequence_bits=10
 each 'the order of its fields' reports_layout 1288834974657,1,41,10,10,5,1
 check 'all languages at once, with the machine id lowest' at_once 5 0
 
-load machine_id=7
+reload machine_id=7
 check 'all languages at once' at_once 60 12
 # Go loads no library, and has this among its own tests.
 each_but go 'a batch starts again in a clone' redraws
@@ -261,15 +260,15 @@ each "the package's own tests" own_tests
 
 state discord
 each 'ids are translated to the stated layout' translates discord
-load machine_id=7 layout=tsid
+reload machine_id=7 layout=tsid
 each 'so they are after a reload with another epoch' translates discord
-load machine_id=7 layout=instagram
+reload machine_id=7 layout=instagram
 refuses 'a reload with other bits' EPROTO discord
 state instagram epoch_ms=8000000000000
 refuses "a time before the stated layout's years" EDOM 'instagram epoch_ms=8000000000000'
 state
 
-load machine_id=7 max_lead_s=10 time_bits=20 epoch_ms=$(($(now) - 1000))
+reload machine_id=7 max_lead_s=10 time_bits=20 epoch_ms=$(($(now) - 1000))
 cat /dev/snowflake >/dev/null
 date -s '-100 seconds' >/dev/null
 eventually 60 fails cat /dev/snowflake &>/dev/null

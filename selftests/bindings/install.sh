@@ -45,7 +45,7 @@ python_from()
 {
 	pip_install "$@"
 	test -e devsnowflake/py.typed
-	prints_ids "$PYTHON" "$examples/ids.py"
+	prints_ids "$RIG/with-module" "$PYTHON" "$examples/ids.py"
 }
 
 python_without_compiler()
@@ -71,7 +71,7 @@ go_builds_and_draws()
 {
 	go mod tidy
 	CGO_ENABLED=0 go build -buildvcs=false
-	prints_ids ./app
+	prints_ids "$RIG/with-module" ./app
 }
 
 # go_from REPLACEMENT
@@ -134,7 +134,7 @@ java_from_jar()
 {
 	enter
 	cp "$dist"/*.jar devsnowflake.jar
-	prints_ids "${JAVA[@]}" -p devsnowflake.jar --add-modules devsnowflake "$examples/Ids.java"
+	prints_ids "$RIG/with-module" "${JAVA[@]}" -p devsnowflake.jar --add-modules devsnowflake "$examples/Ids.java"
 }
 
 java_without_tmp()
@@ -143,7 +143,7 @@ java_without_tmp()
 	jar -xf "$dist"/*.jar devsnowflake
 	javac -cp . -d . "$examples/Ids.java"
 	contains "$(fails "${JAVA[@]}" -Djava.io.tmpdir=none Ids 2>&1)" -Ddevsnowflake.library
-	prints_ids "${JAVA[@]}" -Djava.io.tmpdir=none -Ddevsnowflake.library=devsnowflake/linux-amd64.so Ids
+	prints_ids "$RIG/with-module" "${JAVA[@]}" -Djava.io.tmpdir=none -Ddevsnowflake.library=devsnowflake/linux-amd64.so Ids
 }
 
 node_from_tarball()
@@ -151,7 +151,7 @@ node_from_tarball()
 	enter
 	npm install --prefix . --offline --no-audit --ignore-scripts "$dist"/*.tgz
 	cp "$examples/ids.js" .
-	prints_ids node ids.js
+	prints_ids "$RIG/with-module" node ids.js
 }
 
 # Debian 12's is too old to follow a require() of a template.
@@ -175,7 +175,7 @@ node_bundled()
 	      console.log(Layout.parse('twitter').decode(4096n * 7n).machine);" >decode.js
 
 	bundle --external:devsnowflake ids.js
-	prints_ids node out/ids.js
+	prints_ids "$RIG/with-module" node out/ids.js
 	bundle decode.js ids.js
 	contains "$(fails "$RIG/with-module" node out/ids.js 2>&1)" --external:devsnowflake
 	rm -r node_modules
@@ -195,5 +195,5 @@ check 'java: the jar, as a module' java_from_jar
 check 'java: without a directory to unpack into' java_without_tmp
 check 'node: the tarball' node_from_tarball
 check 'node: in a bundle it decodes, and outside one it draws' node_bundled
-check 'perl: no package' prints_ids "$examples/ids.pl"
+check 'perl: no package' prints_ids "$RIG/with-module" "$examples/ids.pl"
 finish

@@ -46,16 +46,6 @@ probe()
 	esac
 }
 
-# prints_ids COMMAND...: four rising ids of machine 7.
-prints_ids()
-{
-	local id ids
-
-	ids=$("$RIG/with-module" "$@")
-	sort -cnu <<<"$ids"
-	same "$(for id in $ids; do echo $((id >> 12 & 1023)); done | xargs)" '7 7 7 7'
-}
-
 # each_but LANGUAGE TITLE FUNCTION [ARGUMENT...]: a check for each of the other languages,
 # which is the function's last argument.
 each_but()

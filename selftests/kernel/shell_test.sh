@@ -9,12 +9,6 @@ disposable || skip_all 'it reloads the module, and SNOWFLAKE_TEST_DISPOSABLE is 
 
 SYS=/sys/class/misc/snowflake
 
-load()
-{
-	rmmod snowflake 2>/dev/null || true
-	modprobe snowflake "$@"
-}
-
 # reads SHELL COMMANDS [DRAWN]: they print one whole id of machine 7, and draw only that, or DRAWN.
 reads()
 {
@@ -39,7 +33,7 @@ refused()
 {
 	local lines log
 
-	rmmod snowflake 2>/dev/null || true
+	unload
 	lines=$(dmesg | wc -l)
 	fails modprobe snowflake "${@:2}"
 	log=$(dmesg | tail -n "+$((lines + 1))" | grep 'snowflake: .*\(refused\|missing\)')

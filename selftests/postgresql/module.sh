@@ -8,17 +8,6 @@
 enter_guest
 disposable || skip_all 'it reloads the module'
 
-unload()
-{
-	[[ ! -d /sys/module/snowflake ]] || eventually 60 rmmod snowflake
-}
-
-load()
-{
-	unload
-	modprobe snowflake "$@"
-}
-
 # observed SQL: it is true in another session.
 observed()
 {

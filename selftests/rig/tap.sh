@@ -110,6 +110,18 @@ disposable()
 	[[ ${SNOWFLAKE_TEST_DISPOSABLE:-} == 1 ]]
 }
 
+unload()
+{
+	[[ ! -d /sys/module/snowflake ]] || eventually 90 rmmod snowflake
+}
+
+# load PARAMETER...
+load()
+{
+	unload
+	modprobe snowflake "$@"
+}
+
 # same GOT WANTED: no output counts only from commands that succeeded.
 same()
 {
@@ -157,4 +169,16 @@ eventually()
 		((SECONDS < deadline)) || { echo "timed out: $*" >&2; return 1; }
 		sleep 0.1
 	done
+}
+
+# prints_ids COMMAND...: four rising ids of machine 7. If the device is here, they are new.
+prints_ids()
+{
+	local id ids before=0
+
+	[[ ! -e /dev/snowflake ]] || before=$(</dev/snowflake)
+	ids=$("$@")
+	printf '%s\n' "$before" "$ids" | sort -cnu
+	((before == 0 || ${ids##*$'\n'} < $(</dev/snowflake)))
+	same "$(for id in $ids; do echo $((id >> 12 & 1023)); done | xargs)" '7 7 7 7'
 }

@@ -10,12 +10,6 @@ disposable || skip_all 'it reloads the module'
 
 SYS=/sys/class/misc/snowflake
 
-load()
-{
-	[[ ! -d $SYS ]] || soon rmmod snowflake
-	modprobe snowflake "$@"
-}
-
 # Loads it with 16 ids in each tick of a minute, and a tick that has just begun.
 load_slow()
 {

@@ -15,13 +15,6 @@ disposable || skip_all 'this is not a disposable guest'
 SYS=/sys/class/misc/snowflake
 STATE=/var/lib/snowflake/state
 
-# load PARAMETER...
-load()
-{
-	[[ ! -d $SYS ]] || soon rmmod snowflake
-	modprobe snowflake "$@"
-}
-
 # fresh PARAMETER...: a host that has forgotten everything.
 fresh()
 {

@@ -21,7 +21,7 @@ draws()
 	local relay=()
 
 	[[ $arch == x86_64 ]] || relay=(env "QEMU_SET_ENV=LD_PRELOAD=$TRIAL/relayed-$arch.so" relay)
-	prints_ids "${relay[@]}" "$runtimes/run/$1" "${@:2}"
+	prints_ids "$RIG/with-module" "${relay[@]}" "$runtimes/run/$1" "${@:2}"
 }
 
 python_draws()

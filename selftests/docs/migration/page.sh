@@ -82,7 +82,7 @@ prepare()
 {
 	local expression query
 
-	[[ ! -e /dev/snowflake ]] || rmmod snowflake
+	unload
 	write "$2" $((-60 * 86400))
 	write "$first" $((-30 * 86400))
 	write "$second" "$1"
