@@ -15,7 +15,7 @@ KERNEL		?= stock
 export KERNEL
 
 GUEST_PACKAGES	:= gcc libc6-dev busybox-static kmod cpio xz-utils debian-archive-keyring
-DEMO_PACKAGES	:= gcc-12 libelf1 qemu-system-x86 $(packages-snowflake)
+DEMO_PACKAGES	:= gcc-12 libelf1 qemu-system-x86 $(packages-snowflake-inspect)
 KERNEL_PACKAGES	:= flex bison bc perl libelf-dev libssl-dev
 PACKAGES	:= $(DEMO_PACKAGES) $(KERNEL_PACKAGES) $(BUILD_PACKAGES)
 LINT_PACKAGES	:= git perl sparse clang-format clang-tidy shellcheck

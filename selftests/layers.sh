@@ -10,7 +10,7 @@
 cd "$TOP"
 shopt -s nullglob
 
-layers=('postgresql bindings' {bindings,serve,ticket,scramble,guard}\ {snowflake,snowflaked}
+layers=('postgresql bindings' {bindings,serve,ticket,scramble,guard,inspect}\ {snowflake,snowflaked}
 	{snowflake,snowflaked}\ store 'store util' 'util lib')
 
 # Each source that has been compiled, with its global symbols.

@@ -44,7 +44,7 @@ ends_with_parts()
 	Left out etcd, which needs libcurl4-openssl-dev libjansson-dev.
 	Left out kubernetes, which needs libcurl4-openssl-dev libjansson-dev.
 	Left out zookeeper, which needs libzookeeper-st-dev.
-	Left out snowflake, which needs libcsv-dev libyajl-dev.
+	Left out snowflake-inspect, which needs libcsv-dev libjson-c-dev.
 	Left out snowflake-scramble, which needs libssl-dev.
 	Left out snowflake-serve, which needs libmicrohttpd-dev.
 	Left out snowflake-ticket, which needs libevent-dev.
@@ -55,8 +55,8 @@ ends_with_parts()
 installs()
 {
 	ends_with_parts install DESTDIR=/staged PREFIX=/usr
-	same "$(find "$BARE_ROOT/staged" -name '*.service' -printf '%f\n' -o -name '*.1' -type f \
-		-path '*/man/*' -print | sort | xargs)" 'snowflake-guard.service snowflaked.service'
+	same "$(find "$BARE_ROOT/staged" \( -name '*.service' -o -path '*/man1/*' \) -printf '%f\n' | sort | xargs)" \
+		'snowflake-guard.service snowflake-metrics.service snowflake-ready.service snowflake.1 snowflaked.service'
 }
 
 gives_ids()
@@ -67,6 +67,19 @@ gives_ids()
 	same $(($(inside ./ids | sed -n 1p) >> 12 & 1023)) 7
 	kill $!
 	wait $!
+}
+
+# The guest's own copy of the command must not stand in for this one.
+command_and_reload()
+{
+	rm /usr/bin/snowflake
+	PATH=$BARE_ROOT/staged/usr/bin:$BARE_ROOT/staged/usr/sbin:$PATH
+	rmmod snowflake
+	modprobe snowflake machine_id=7
+	contains "$(snowflake-reload 2>&1)" 'loaded version'
+	inside /staged/usr/bin/snowflake status | grep -x 'machine id *7 .*'
+	same $(($(inside /staged/usr/bin/snowflake gen) >> 12 & 1023)) 7
+	contains "$(fails inside /staged/usr/bin/snowflake decode 1)" 'install the package snowflake-inspect'
 }
 
 # lacks PACKAGE OPTION...
@@ -89,12 +102,13 @@ lacks_stores()
 strict()
 {
 	contains "$(fails inside make STRICT=1)" 'Cannot build snowflake-ticket, which needs libevent-dev.'
-	same "$(inside make STRICT=1 WITHOUT="$(echo etcd kubernetes zookeeper snowflake{,-scramble,-serve,-ticket})")" ''
+	same "$(inside make STRICT=1 WITHOUT="$(echo etcd kubernetes zookeeper snowflake-{inspect,scramble,serve,ticket})")" ''
 }
 
 check 'make succeeds, and ends with the parts left out' ends_with_parts -j2
 check 'so does make install, without their units and manuals' installs
 check 'its library and its daemon give ids' gives_ids
+check 'its command and snowflake-reload work, and decode says what to install' command_and_reload
 check 'the daemon names what it lacks for each shared store' lacks_stores
 check 'STRICT=1 makes a missing part an error, unless WITHOUT names it' strict
 finish

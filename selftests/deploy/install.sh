@@ -166,7 +166,7 @@ purge()
 {
 	systemctl stop snowflake-ready
 	rm /etc/modprobe.d/snowflake.conf
-	dpkg --purge snowflake-dkms snowflake-tools snowflake-extras libsnowflake-dev \
+	dpkg --purge snowflake-dkms snowflake-tools snowflake-inspect snowflake-extras libsnowflake-dev \
 		libsnowflake1 postgresql-15-devsnowflake
 	fails systemctl is-active snowflaked
 	same "$(leftovers | comm -13 /root/before -)" /var/lib/snowflake

@@ -26,12 +26,12 @@ refused()
 	contains "$(fails build postgresql 2>&1)" 'needs PostgreSQL 14 or later, and found PostgreSQL 13.'
 }
 
-# left_out KIND
+# left_out FORMAT
 left_out()
 {
 	build "$1" | tee output
 	contains "$(tail -n 1 output)" 'Left out the extension, which needs PostgreSQL 14 or later'
-	ls "$1"/snowflake-{dkms,tools,extras}*."$1"
+	ls "$1"/snowflake-{dkms,tools,inspect,extras}*."$1"
 	same "$(find "$1" -name "postgresql*.$1")" ''
 }
 

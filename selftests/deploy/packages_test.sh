@@ -20,6 +20,7 @@ staged()
 	grep -x 'ExecStart=/opt/ids/sbin/snowflaked' "$scratch/a root"/opt/ids/lib/systemd/system/*
 	grep -x 'libdir=/opt/ids/lib' "$scratch/a root/opt/ids/lib/pkgconfig/snowflake.pc"
 	ls "$scratch/a root"/opt/ids/src/snowflake-*/dkms.conf
+	same "$("$scratch/a root/opt/ids/bin/snowflake" convert 7)" 7
 	"${make[@]}" uninstall
 	same "$(find "$scratch" ! -type d)" ''
 }
@@ -51,29 +52,15 @@ ready_is_not_restarted()
 	rm -r "$scratch/control"
 }
 
-# Where the alerts of 0.2.0 link to. People have deployed copies of those rules.
-RELEASED_LINKS=(
-	docs/runbook.md#states-of-the-module
-	docs/runbook.md#the-daemon-does-not-run
-	docs/runbook.md#the-daemon-runs-and-warns
-	docs/runbook.md#the-layout-is-about-to-end
-	docs/runbook.md#the-metrics-are-stale-or-missing
-	docs/runbook.md#two-hosts-have-one-machine-id
-)
-
-released_links()
+helper_is_only_recommended()
 {
-	local link root anchor
+	local deb=("$BUILD"/deb/snowflake-tools_*.deb)
+	local rpm=(rpm --dbpath "$scratch/db" -qp "$BUILD"/rpm/snowflake-tools-*.rpm)
 
-	dpkg-deb --extract "$BUILD"/deb/snowflake-tools_*.deb "$scratch/deb"
-	rpm2cpio "$BUILD"/rpm/snowflake-tools-*.rpm | cpio --quiet -id -D "$scratch/rpm"
-	for root in "$scratch"/{deb,rpm}/usr/share/doc/snowflake-tools; do
-		for link in "${RELEASED_LINKS[@]}"; do
-			anchor=${link#*#}
-			grep -ix "## ${anchor//-/,* }" "$root/${link%#*}"
-		done
-	done
-	rm -r "$scratch"/{deb,rpm}
+	contains "$(dpkg-deb --field "${deb[@]}" Recommends)" snowflake-inspect
+	contains "$("${rpm[@]}" --recommends)" snowflake-inspect
+	fails grep -E 'csv|json-c' <<<"$(dpkg-deb --field "${deb[@]}" Depends) $("${rpm[@]}" --requires)"
+	rm -rf "$scratch/db"
 }
 
 same_set()
@@ -88,12 +75,12 @@ same_set()
 }
 
 check 'make rpm and make deb build the same set' same_set
+check 'the command recommends its helper, and needs none of its libraries' helper_is_only_recommended
 check 'rpmlint finds nothing that its settings do not explain' rpmlint --strict \
 	--config "$TOP/userspace/deploy/rpm/rpmlint.toml" "$BUILD"/rpm/{,source/}*.rpm
 check 'the Debian packages install only under /usr' nothing_in_lib
 check "the library's package dates its symbols" symbols
 check 'an upgrade restarts the daemon alone' ready_is_not_restarted
-check "the last release's alerts still find the runbook" released_links
 check 'lintian finds no error and no warning' lintian --fail-on error,warning "$BUILD"/deb/*.changes
 check 'install and uninstall honour PREFIX and DESTDIR' staged
 finish

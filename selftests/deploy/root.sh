@@ -11,7 +11,7 @@
 . "$RIG/debian.sh"
 
 packages=(systemd-sysv udev dbus dkms linux-image-cloud-amd64 linux-headers-cloud-amd64
-	  g++ make git pkg-config libcurl4-openssl-dev libjansson-dev libssl-dev libyajl-dev
+	  g++ make git pkg-config libcurl4-openssl-dev libjansson-dev libssl-dev libjson-c-dev
 	  libcsv-dev libevent-dev libmicrohttpd-dev libzookeeper-st-dev
 	  postgresql podman crun busybox-static socat)
 

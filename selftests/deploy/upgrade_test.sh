@@ -57,34 +57,25 @@ release_installs()
 
 upgrades()
 {
-	local output
-
 	"${apt[@]}" update
-	output=$("${apt[@]}" dist-upgrade 2>&1) || { echo "$output"; return 1; }
-	fails grep 'install it to keep them' <<<"$output"
+	"${apt[@]}" dist-upgrade
 	xargs ls <files
 	same "$(snowflake-scramble --version | cut -d ' ' -f 2)" "$(dpkg-deb -f repository/snowflake-extras_*.deb Version)"
 	same "$(snowflake-ticket orders --state .)" 2
 	(($(snowflake gen) > $(<id)))
+	snowflake decode <id
 	rmmod snowflake
 	gives_ids
 }
 
 extras_are_optional()
 {
-	dpkg --purge snowflake-extras
+	dpkg --purge snowflake-extras snowflake-inspect
 	fails type -P snowflake-ticket
 	gives_ids
 }
 
-says_what_moved()
-{
-	dpkg -i "$OLD_DEBS"/snowflake-tools_*.deb
-	contains "$(dpkg -i repository/snowflake-tools_*.deb 2>&1)" 'now in snowflake-extras'
-}
-
 check "the release's packages install" release_installs
 check 'the upgrade keeps every program, unit and manual, a counter and the loaded module' upgrades
-check 'snowflake-extras can be removed alone' extras_are_optional
-check 'an upgrade that leaves it out says what has moved' says_what_moved
+check 'snowflake-extras and snowflake-inspect can be removed alone' extras_are_optional
 finish

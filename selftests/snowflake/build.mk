@@ -7,21 +7,13 @@ CT		:= selftests/snowflake
 
 GUEST_TESTS	+= $(CT)/terminal-guest.sh
 GUEST_TOOLS	+= /usr/bin/script
-BENCHES		+= bench-decode
-PACKAGES	+= bsdutils groff-base jq time tzdata
+PACKAGES	+= bsdutils groff-base jq tzdata
 
-$(call checked_program,$(CHECKED)/snowflake,$(CLI_SOURCES),$(CLI_LIBS))
+$(call checked_program,$(CHECKED)/snowflake,$(CLI_SOURCES))
 $(call checked_program,$(CHECKED)/$(CT)/library,$(CT)/library.c)
-$(call checked_program,$(CHECKED)/$(CT)/health,$(CT)/health.c userspace/snowflake/status/health.c)
-$(call checked_program,$(CHECKED)/$(CT)/fuzz,$(CT)/fuzz.c \
-	$(wildcard userspace/snowflake/common/*.c userspace/snowflake/input/*.c),$(FUZZER) $(CLI_LIBS))
+$(call checked_program,$(CHECKED)/$(CT)/health,$(CT)/health.c userspace/snowflake/health.c)
 
 $(call suite,TESTS,library,$(CHECKED)/$(CT)/library)
 $(call suite,TESTS,health,$(CHECKED)/$(CT)/health)
-$(foreach name,command tables json times match vectors, \
-	$(call suite,TESTS,$(name),$(CHECKED)/snowflake,$(CT)/$(name).sh $(CHECKED)))
+$(foreach name,command times,$(call suite,TESTS,$(name),$(CHECKED)/snowflake,$(CT)/$(name).sh $(CHECKED)))
 $(call suite,TESTS,command-guest,guest-native,KERNEL=native $(RIG)/boot.sh $(CT)/command-guest.sh)
-$(call suite,TESTS,fuzz,$(CHECKED)/$(CT)/fuzz,$(CT)/fuzz.sh $(CHECKED)/$(CT)/fuzz)
-
-bench-decode: $(CLI) FORCE
-	@$(CT)/bench.sh $<

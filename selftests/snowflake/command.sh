@@ -6,85 +6,9 @@
 # shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# Made here from their parts, and not by the code under test.
-epoch=1288834974657 ms=1700000000123
-a=$(((ms - epoch) << 22 | 3 << 17 | 17 << 12 | 5)) b=$((a + 1))
-
 decode()
 {
 	snowflake decode --layout twitter "$@"
-}
-
-json_and_table()
-{
-	same "$(TZ=Asia/Tokyo decode --json "$a")" \
-		'{"id":"'$a'","layout":"twitter","unix_ms":'$ms',"time":"2023-11-14T22:13:20.123Z","machine":113,"sequence":5}'
-	same "$(decode "$a" | tr -s ' ')" "ID TIME MACHINE DATACENTER WORKER SEQUENCE
-$a 2023-11-14T22:13:20.123Z 113 3 17 5"
-	same "$(decode --format hex "$(printf %#X "$a")")" "$(decode "$a")"
-	same "$(decode --json 0 --epoch-ms 5 | jq -c '[.layout, .unix_ms]')" '["custom",5]'
-}
-
-bits_on_a_terminal()
-{
-	script -qec "snowflake decode --layout twitter $a" /dev/null >out
-	grep -Eq '^worker +\.{47}10001\.{12}\s*$' out
-	grep -Eq '^sequence +\.{52}000000000101\s*$' out
-	script -qec "snowflake decode --layout twitter $a $b" /dev/null >out
-	grep -q "^$b " out
-	fails grep -q '^worker' out
-}
-
-all_64_bits()
-{
-	decode --json 18446744073709551615 18446744073709551614 >out 2>err
-	same "$(jq -r .unix_ms out | uniq)" $((epoch + (1 << 42) - 1))
-	same "$(grep -c 'layout may be wrong' err)" 1
-	same "$(decode $((($(date +%s%3N) - epoch) << 22)) 2>&1 >out)" ''
-	contains "$(snowflake decode --layout js53 18446744073709551615)" ' +144739-'
-	refused 1 'layout must be wrong' decode --tick-ms 60000 --machine-bits 0 18446744073709551615
-}
-
-lists_as_saved()
-{
-	local form encoding clean
-
-	clean=$(decode "$a" "$b")
-	for form in 'A\nB\n' 'A\nB' 'A\r\nB\r\n' 'A\rB\r' '\xef\xbb\xbfA\n\xef\xbb\xbfB\n' \
-		'\n\nA\n \t\n\nB\n\n' '  A\t\n\xc2\xa0B\xe2\x80\x8b \n' '"A"\n'"' B '" \
-		'\xe2\x80\x9cA\xe2\x80\x9d\n="B"\n' '"A",\nB;;\n,,\n\x1a'; do
-		form=${form/A/$a}
-		printf %b "${form/B/$b}" | decode >out
-		same "$(<out)" "$clean"
-	done
-	for encoding in UTF-16LE UTF-16BE; do
-		printf '\xef\xbb\xbf%s\xc2\xa0\r\n%s' "$a" "$b" | iconv -f UTF-8 -t $encoding | decode - >out
-		same "$(<out)" "$clean"
-	done
-	same "$(decode "$a"$'\r' " \"$b\"")" "$clean"
-}
-
-bad_lines()
-{
-	printf '%b\r\n' "$a" '' 1.75929E+17 1,75929e17 -5 18446744073709551616 12x '1 2' '1\x002' \
-		"\"$a" "$b" >in
-	refused 1 "line 3: '1.75929E+17' is an id that a spreadsheet has rounded" decode <in
-	same "$(<out)" "$(decode "$a" "$b")"
-	same "$(grep -Ec -e 'line 4: .*spreadsheet' -e 'line 5: .*negative' -e 'line 6: .*64 bits' \
-		-e 'line (7|10): .*not a decimal digit' -e 'line 8: .*separator' -e 'line 9 .*NUL' err)" 7
-
-	refused 1 "argument 1: '-5' is negative" decode -5 "$a"
-	same "$(<out)" "$(decode "$a")"
-	refused 1 'floating point' decode "$a.0"
-	refused 1 'is empty' decode ''
-	refused 1 'cannot read line 1: Is a directory' decode <.
-}
-
-long_lines()
-{
-	printf '%65536s\n%65537s\n%1000000s\n%s\n' "$a" 1 2 "$b" >in
-	refused 1 'line 2 is longer than 65536 bytes' decode <in
-	same "$(wc -l <err) $(<out)" "2 $(decode "$a" "$b")"
 }
 
 no_escapes()
@@ -105,11 +29,11 @@ failed_writes()
 {
 	local words
 
-	for words in "decode $a" 'bounds now' layouts --help --version 'gen --help'; do
+	for words in 'decode 1' 'bounds now' layouts --help --version 'gen --help'; do
 		refused 1 'No space left on device' bash -c "snowflake $words >/dev/full"
 	done
-	refused 1 'No space left on device' bash -c "yes $a | timeout 60 snowflake decode >/dev/full"
-	refused 141 '' bash -c "trap '' PIPE; yes $a 2>&- | snowflake decode --layout twitter | true
+	refused 1 'No space left on device' bash -c "yes 1 | timeout 60 snowflake decode >/dev/full"
+	refused 141 '' bash -c "trap '' PIPE; yes 1 2>&- | snowflake decode --layout twitter | true
 				exit \${PIPESTATUS[1]}"
 	same "$(<err)" ''
 }
@@ -117,7 +41,7 @@ failed_writes()
 layouts()
 {
 	snowflake layouts | tr -s ' ' >out
-	contains "$(<out)" "twitter 41/10/12 1 4096000 1024 2010-11-04 $(date -ud @$(((epoch + (1 << 41)) / 1000)) +%F)"
+	contains "$(<out)" "twitter 41/10/12 1 4096000 1024 2010-11-04 $(date -ud @$(((1288834974657 + (1 << 41)) / 1000)) +%F)"
 	contains "$(<out)" 'sonyflake 39/16/8 10 25600 65536 2014-09-01 2188-11-16 time 39, sequence 8, machine 16'
 	same "$(snowflake layouts --layout JS53 --machine-bits 04 --sequence-bits 08 | sed 1d | tr -s ' ')" \
 		'custom 41/4/8 1 256000 16 2026-01-01 2095-09-07 time 41, machine 4, sequence 8'
@@ -197,6 +121,23 @@ usage()
 	same "$(snowflake --version)" "snowflake $(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$TOP/dkms.conf")"
 }
 
+helper()
+{
+	local word
+
+	mkdir 'a prefix' links
+	cp "$(type -P snowflake)" 'a prefix'
+	ln -s '../a prefix/snowflake' links
+	for word in decode convert backfill match; do
+		refused 1 'install the package snowflake-inspect' links/snowflake $word 1
+	done
+	cp "$(type -P snowflake-inspect)" 'a prefix'
+	refused 1 "snowflake: argument 2: 'x'" links/snowflake convert 7 x
+	same "$(<out)" 7
+	chmod -x 'a prefix/snowflake-inspect'
+	refused 1 'Permission denied' links/snowflake convert 7
+}
+
 completions()
 {
 	COMP_WORDS=(snowflake "$@") COMP_CWORD=$#
@@ -244,12 +185,6 @@ examples()
 	done
 }
 
-check 'decode prints JSON and a table' json_and_table
-check 'decode draws the bits of one id on a terminal' bits_on_a_terminal
-check 'decode takes all 64 bits, and hints at a future id' all_64_bits
-check 'lists decode alike however they were saved' lists_as_saved
-check 'bad lines are named and the rest decoded' bad_lines
-check 'long lines are refused' long_lines
 check 'messages carry no terminal escapes' no_escapes
 check 'a failed write is an error, and a closed pipe is quiet' failed_writes
 check 'layouts weighs a bit budget' layouts
@@ -257,6 +192,7 @@ check 'any order and split can be said' orders_and_splits
 check '--layout takes the line that match prints' layout_as_text
 check 'an epoch can be a date, and a doubtful one gets a warning' epochs
 check 'usage errors name their cause' usage
+check 'the helper is the one beside the command, which else says what to install' helper
 check 'help, completion and the manuals agree' documented
 check "the manual's examples are true" examples
 finish

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <kselftest_harness.h>
 
-#include "../../userspace/snowflake/status/health.h"
+#include "../../userspace/snowflake/health.h"
 
 #define NOW_MS 1800000000000LL
 #define DAY_MS 86400000LL

@@ -16,7 +16,7 @@ DH_DKMS		= $(if $(OLD_DEBIAN),dkms,dh-dkms)
 
 INSTALLS	+= install-system
 # Any part may add systemd units. Each is installed without a suffix ".in".
-UNITS		+= $(if $(filter $(CLI),$(USERSPACE)),$(PACKAGING)/snowflake-ready.service.in)
+UNITS		+= $(PACKAGING)/snowflake-ready.service.in
 
 install-system:
 	for unit in $(UNITS); do \

@@ -9,7 +9,7 @@ shift 3
 
 for part; do
 	shift
-	set -- "$@" --without "$part"
+	set -- "$@" --without "${part#snowflake-}"
 done
 # Where rpm is a guest, it has neither a list of packages nor Fedora's macros.
 rpm -q rpm >/dev/null 2>&1 || set -- "$@" --nodeps --load "$here/debian.macros"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-SCRAMBLE_SOURCES := $(wildcard userspace/scramble/*.c) userspace/snowflake/common/id.c
+SCRAMBLE_SOURCES := $(wildcard userspace/scramble/*.c) userspace/snowflake/id.c
 SCRAMBLE	:= $(BUILD)/bin/snowflake-scramble
 SCRAMBLE_LIBS	:= -lcrypto
 

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../snowflake/common/id.h"
+#include "../snowflake/id.h"
 #include "../util/args.h"
 #include "../util/list.h"
 #include "../util/output.h"

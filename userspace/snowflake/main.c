@@ -1,21 +1,29 @@
 // SPDX-License-Identifier: MIT
 /* The snowflake command: finding the subcommand. Each has a file of its own. */
 
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 #include "../util/output.h"
-#include "commands/command.h"
+#include "command.h"
+
+/* Those that read tables need libraries, and this program must need libc alone. */
+#define IN_HELPER(word, text) (&(const struct command){ .name = (word), .summary = (text) })
 
 static const struct command *const commands[] = {
 	&gen_command,
-	&decode_command,
+	IN_HELPER("decode", "show the time, machine and sequence of ids"),
 	&bounds_command,
-	&backfill_command,
-	&convert_command,
+	IN_HELPER("backfill", "make ids for old rows from their times"),
+	IN_HELPER("convert", "turn one text form of ids into another"),
 	&layouts_command,
-	&match_command,
+	IN_HELPER("match", "work out the layout of ids that you have"),
 	&status_command,
 	&grant_command,
 	&resync_command,
@@ -47,29 +55,39 @@ static int version(void)
 	return EXIT_SUCCESS;
 }
 
-static int run(const struct command *command, int argc, char **argv)
+/* The helper lies in this program's own directory. It keeps our argv[0], and so our name. */
+static _Noreturn void run_helper(char **argv)
 {
-	char typed[32];
-	struct args args = { .command = typed, .help = command->help, .argc = argc, .argv = argv };
+	char self[PATH_MAX], *helper;
 
-	snprintf(typed, sizeof(typed), "snowflake %s", command->name);
-	return command->run(&args);
+	/* Unlike /proc/self/exe, this is there in any chroot. */
+	if (!realpath((const char *)getauxval(AT_EXECFN), self) ||
+	    asprintf(&helper, "%s/snowflake-inspect", dirname(self)) < 0)
+		die(EXIT_FAILURE, "cannot find this program's directory: %m");
+
+	execv(helper, argv);
+	if (errno == ENOENT)
+		die(EXIT_FAILURE,
+		    "%s needs %s; install the package snowflake-inspect, or build with libcsv and json-c",
+		    argv[1], helper);
+	die(EXIT_FAILURE, "cannot run %s: %m", helper);
 }
 
 static int dispatch(int argc, char **argv)
 {
+	const struct command *command;
+
 	if (argc < 2)
-		return run(&gen_command, argc, argv);
+		return command_run(&gen_command, argc, argv);
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
 		return help();
 	if (!strcmp(argv[1], "--version"))
 		return version();
 
-	for (const struct command *const *command = commands; *command; command++) {
-		if (!strcmp(argv[1], (*command)->name))
-			return run(*command, argc - 1, argv + 1);
-	}
-	die(EXIT_USAGE, QUOTED " is not a command; see 'snowflake --help'", argv[1]);
+	command = command_find(commands, argv[1]);
+	if (!command->run)
+		run_helper(argv);
+	return command_run(command, argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)

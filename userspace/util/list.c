@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,21 @@
 #include "list.h"
 #include "message.h"
 #include "text.h"
+
+/*
+ * UCS-2 is built into glibc, where UTF-16 is a module that a small image may lack. It only
+ * misses the characters above U+FFFF. A converter has no state, so all lists share it.
+ */
+static iconv_t utf16_converter(bool little)
+{
+	static iconv_t converters[2];
+
+	if (!converters[little])
+		converters[little] = iconv_open("UTF-8", little ? "UCS-2LE" : "UCS-2BE");
+	if ((intptr_t)converters[little] == -1)
+		die(EXIT_FAILURE, "cannot read UTF-16: %m");
+	return converters[little];
+}
 
 /* No UTF-8 holds the bytes 0xfe and 0xff, so one of them tells of UTF-16. */
 static void detect_encoding(struct list *list)
@@ -18,7 +34,7 @@ static void detect_encoding(struct list *list)
 	if (first == 0xfe || first == 0xff) {
 		second = getc(list->file);
 		if (second == (first ^ 1)) {
-			list->encoding = first == 0xff ? LIST_UTF16_LE : LIST_UTF16_BE;
+			list->utf16 = utf16_converter(first == 0xff);
 			return;
 		}
 		/* ISO C promises only one byte of pushback, but glibc and musl give more. */
@@ -38,40 +54,36 @@ void list_init(struct list *list, int count, char **words, FILE *file)
 	}
 }
 
-/* A byte, a unit of UTF-16, or EOF. */
-static int read_unit(struct list *list)
+/* A byte of UTF-8, or EOF. */
+static int read_byte(struct list *list)
 {
-	int first = getc_unlocked(list->file), second;
+	char unit[2], *in = unit, *out = list->utf8;
+	size_t length, room = sizeof(list->utf8);
 
-	if (list->encoding == LIST_BYTES || first == EOF)
-		return first;
+	if (!list->utf16)
+		return getc_unlocked(list->file);
 
-	second = getc_unlocked(list->file);
-	if (second == EOF)
-		return 0xfffd;
-	return list->encoding == LIST_UTF16_LE ? second << 8 | first : first << 8 | second;
+	if (list->utf8_next == list->utf8_end) {
+		length = fread_unlocked(unit, 1, sizeof(unit), list->file);
+		if (!length)
+			return EOF;
+		if (iconv(list->utf16, &in, &length, &out, &room) == (size_t)-1)
+			out = stpcpy(out, "\ufffd");
+		list->utf8_next = list->utf8;
+		list->utf8_end = out;
+	}
+	return (unsigned char)*list->utf8_next++;
 }
 
 /* The same, but with '\n' for each LF, CRLF and CR. It never reads ahead. */
 static int read_char(struct list *list)
 {
-	int c = read_unit(list);
+	int c = read_byte(list);
 
 	if (c == '\n' && list->after_cr)
-		c = read_unit(list);
+		c = read_byte(list);
 	list->after_cr = c == '\r';
 	return list->after_cr ? '\n' : c;
-}
-
-/* Adds @c to the line, as UTF-8. */
-static void append(struct list *list, size_t *length, int c)
-{
-	unsigned int more = list->encoding == LIST_BYTES ? 0 : (c >= 0x80) + (c >= 0x800);
-	static const unsigned char lead[] = { 0x00, 0xc0, 0xe0 };
-
-	list->line[(*length)++] = lead[more] | c >> 6 * more;
-	while (more--)
-		list->line[(*length)++] = 0x80 | (c >> 6 * more & 0x3f);
 }
 
 /* Skips the rest of a line that is refused, and leaves it blank. */
@@ -98,7 +110,7 @@ char *list_next_piece(struct list *list)
 
 	list->number += !list->unfinished;
 	while (length <= LIST_LINE_MAX && (c = read_char(list)) != '\n' && c != EOF && c)
-		append(list, &length, c);
+		list->line[length++] = c;
 	list->line[length] = '\0';
 	list->unfinished = length > LIST_LINE_MAX;
 	if (!c)

@@ -6,6 +6,7 @@
 #ifndef UTIL_LIST_H
 #define UTIL_LIST_H
 
+#include <iconv.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -28,14 +29,12 @@ struct list {
 	/* The rest is private. */
 	char **words;
 	int count;
-	enum {
-		LIST_BYTES,
-		LIST_UTF16_LE,
-		LIST_UTF16_BE
-	} encoding;
+	/* NULL unless the file is UTF-16. Then @utf8 holds its last character. */
+	iconv_t utf16;
+	char utf8[sizeof("\ufffd")], *utf8_next, *utf8_end;
 	bool after_cr;
 	const char *item;
-	char line[LIST_LINE_MAX + sizeof("\uffff")];
+	char line[LIST_LINE_MAX + 2];
 };
 
 /* The items are @words, or the lines of @file if there is no word, or only "-". */

@@ -99,10 +99,10 @@ static void strip_padding(struct span *s, const char *ascii)
 	} while (*blank);
 }
 
-/* Takes off one pair, of the first @kinds in the table. */
-static bool strip_quotes(struct span *s, size_t kinds)
+/* Takes off one pair, of the first @count in the table. */
+static bool strip_quotes(struct span *s, size_t count)
 {
-	for (size_t i = 0; i < kinds; i++) {
+	for (size_t i = 0; i < count; i++) {
 		if (strip(s, quotes[i].open, quotes[i].close))
 			return true;
 	}

@@ -22,7 +22,7 @@ char *text_trim(char *text);
 /* Trims, and then takes off one pair of quotes. What they held stays as it is. */
 char *text_unquote(char *text);
 
-/* Takes off every layer of blanks, empty cells and quotes of any kind. */
+/* Takes off every layer of blanks, empty cells and quotes, straight or not. */
 char *text_tidy(char *text);
 
 #endif /* UTIL_TEXT_H */

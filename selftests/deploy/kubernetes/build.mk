@@ -16,7 +16,7 @@ $(KT_OUT)/plugin.test: $(wildcard $(KT_PLUGIN)/*)
 
 $(call program,$(KT_OUT)/swap,$(KT)/swap.c $(STORE_SOURCES),$(STORE_LIBS))
 
-$(KT_OUT)/images/snowflake.tar: $(KT)/images.sh $(CLI) $(DAEMON) $(SERVE) $(wildcard $(KT_PLUGIN)/*) \
+$(KT_OUT)/images/snowflake.tar: $(KT)/images.sh $(CLI) $(INSPECT) $(DAEMON) $(SERVE) $(wildcard $(KT_PLUGIN)/*) \
 				$(addprefix $(dir $(KT_PLUGIN)),Containerfile load-module.sh)
 	$(Q)$< $(@D)
 

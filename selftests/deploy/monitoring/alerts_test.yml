@@ -53,53 +53,35 @@ tests:
           - {labels: '{alertname="SnowflakeDaemonDown", instance="stopped"}', value: 1}
           - {labels: '{alertname="SnowflakeRenewalsFailing", instance="failing"}', value: 1}
 
-  - name: hosts that give only a layout's name share a machine id if both issue ids under it
+  - name: hosts with two epochs share a machine id, unless one cannot be translated or issues no ids
     input_series:
-      - {series: 'snowflake_machine_id{job="x", instance="a"}', values: 7x3}
-      - {series: 'snowflake_health{job="x", instance="a"}', values: 0x3}
-      - {series: 'snowflake_info{job="x", instance="a", layout="twitter"}', values: 1x3}
-      - {series: 'snowflake_machine_id{job="y", instance="b"}', values: 7x3}
-      - {series: 'snowflake_health{job="y", instance="b"}', values: 1x3}
-      - {series: 'snowflake_info{job="y", instance="b", layout="twitter"}', values: 1x3}
-      # The same host, scraped twice.
-      - {series: 'snowflake_machine_id{job="y", instance="a"}', values: 7x3}
-      - {series: 'snowflake_health{job="y", instance="a"}', values: 0x3}
-      - {series: 'snowflake_info{job="y", instance="a", layout="twitter"}', values: 1x3}
-      - {series: 'snowflake_machine_id{job="x", instance="former"}', values: 7x3}
-      - {series: 'snowflake_health{job="x", instance="former"}', values: 2x3}
-      - {series: 'snowflake_info{job="x", instance="former", layout="twitter"}', values: 1x3}
-      - {series: 'snowflake_machine_id{job="x", instance="other"}', values: 7x3}
-      - {series: 'snowflake_health{job="x", instance="other"}', values: 0x3}
-      - {series: 'snowflake_info{job="x", instance="other", layout="discord"}', values: 1x3}
-    interval: 1m
-    alert_rule_test:
-      - alertname: SnowflakeMachineIdShared
-        eval_time: 2m
-        exp_alerts:
-          - exp_labels: {severity: critical, layout: twitter, machine_id: "7"}
-            exp_annotations:
-              summary: 2 hosts issue ids with machine id 7
-              runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#two-hosts-have-one-machine-id
-
-  - name: hosts with two epochs share a machine id, and one that cannot be translated does not
-    input_series:
+      - {series: 'snowflake_machine_id{job="x", instance="former"}', values: 7x5}
+      - {series: 'snowflake_health{job="x", instance="former"}', values: 2x5}
+      - series: >-
+          snowflake_layout_info{job="x", instance="former", epoch_ms="1288834974657", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
+      # The host a is scraped twice.
+      - {series: 'snowflake_machine_id{job="y", instance="a"}', values: 7x5}
+      - {series: 'snowflake_health{job="y", instance="a"}', values: 0x5}
+      - series: >-
+          snowflake_layout_info{job="y", instance="a", epoch_ms="1288834974657", tick_ms="1",
+          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+        values: 1x5
       - {series: 'snowflake_machine_id{job="x", instance="a"}', values: 7x5}
       - {series: 'snowflake_health{job="x", instance="a"}', values: 0x5}
-      - {series: 'snowflake_info{job="x", instance="a", layout="twitter"}', values: 1x5}
       - series: >-
           snowflake_layout_info{job="x", instance="a", epoch_ms="1288834974657", tick_ms="1",
           time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
         values: 1x5
       - {series: 'snowflake_machine_id{job="x", instance="b"}', values: 7x5}
-      - {series: 'snowflake_health{job="x", instance="b"}', values: 0x5}
-      - {series: 'snowflake_info{job="x", instance="b", layout="discord"}', values: 1x5}
+      - {series: 'snowflake_health{job="x", instance="b"}', values: 1x5}
       - series: >-
           snowflake_layout_info{job="x", instance="b", epoch_ms="1420070400000", tick_ms="1",
           time_bits="42", machine_bits="10", sequence_bits="12", machine_low="0"}
         values: 1x5
       - {series: 'snowflake_machine_id{job="x", instance="c"}', values: 7x5}
       - {series: 'snowflake_health{job="x", instance="c"}', values: 0x5}
-      - {series: 'snowflake_info{job="x", instance="c", layout="sonyflake"}', values: 1x5}
       - series: >-
           snowflake_layout_info{job="x", instance="c", epoch_ms="1409529600000", tick_ms="10",
           time_bits="39", machine_bits="16", sequence_bits="8", machine_low="1"}
@@ -119,21 +101,18 @@ tests:
     input_series:
       - {series: 'snowflake_machine_id{job="x", instance="a"}', values: 7x5}
       - {series: 'snowflake_health{job="x", instance="a"}', values: 0x5}
-      - {series: 'snowflake_info{job="x", instance="a", layout="twitter"}', values: 1x5}
       - series: >-
           snowflake_layout_info{job="x", instance="a", epoch_ms="1288834974657", tick_ms="1",
           time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
         values: 1x5
       - {series: 'snowflake_machine_id{job="x", instance="b"}', values: 7x5}
       - {series: 'snowflake_health{job="x", instance="b"}', values: 0x5}
-      - {series: 'snowflake_info{job="x", instance="b", layout="twitter"}', values: 1x5}
       - series: >-
           snowflake_layout_info{job="x", instance="b", epoch_ms="1288834974657", tick_ms="1",
           time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
         values: 1x5
       - {series: 'snowflake_machine_id{job="x", instance="c"}', values: 8x5}
       - {series: 'snowflake_health{job="x", instance="c"}', values: 0x5}
-      - {series: 'snowflake_info{job="x", instance="c", layout="custom"}', values: 1x5}
       - series: >-
           snowflake_layout_info{job="x", instance="c", epoch_ms="1288834974657", tick_ms="1",
           time_bits="40", machine_bits="10", sequence_bits="12", machine_low="0"}

@@ -44,16 +44,9 @@ groups:
           runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#the-host-is-not-guarded
 
       # Ids are translated between layouts that differ only in their epoch, so hosts with such
-      # layouts can write to one table. The first half is for hosts that give only a name.
+      # layouts can write to one table.
       - alert: SnowflakeMachineIdShared
         expr: >-
-          count_values by (layout) ("machine_id",
-            max by (instance, layout) (
-              (snowflake_machine_id and snowflake_health < 2)
-              * on (job, instance) group_left (layout) snowflake_info
-            )
-          ) > 1
-          or on (machine_id)
           count_values by (tick_ms, machine_bits, sequence_bits, machine_low) ("machine_id",
             max by (instance, tick_ms, machine_bits, sequence_bits, machine_low) (
               (snowflake_machine_id and snowflake_health < 2)

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The time left of a grant says little alone, since the daemon's windows may be
+ * seconds or minutes long. So the daemon says when its renewals fail, and at each
+ * renewal it writes down when it will be overdue. That time shows a daemon that is
+ * dead or stopped, and outlasts a restart. Only where the daemon's files cannot be
+ * seen does the time left decide.
+ */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/snowflake_layout.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../util/message.h"
+#include "date.h"
+#include "health.h"
+
+#define UNATTENDED_MIN_MS (10 * MS_PER_S)
+#define FAR_AHEAD_MS (24LL * 3600 * MS_PER_S)
+#define LAYOUT_NOTICE_MS (30ULL * 24 * 3600 * MS_PER_S)
+
+#define GUARD_FLAGS \
+	(SNOWFLAKE_INFO_GUARDED | SNOWFLAKE_INFO_GUARD_FAILED | SNOWFLAKE_INFO_GUARD_REFUSES)
+
+#define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+
+const char *health_name(enum health health)
+{
+	static const char *const names[] = {
+		[HEALTH_HEALTHY] = "healthy",
+		[HEALTH_DEGRADED] = "degraded",
+		[HEALTH_NOT_ISSUING] = "not issuing",
+	};
+
+	return names[health];
+}
+
+static bool is_locked(int directory)
+{
+	/* Only asking: to take the lock could keep a daemon from starting. */
+	struct flock lock = { .l_type = F_RDLCK, .l_whence = SEEK_SET };
+	int fd = openat(directory, "lock", OPEN_FLAGS);
+	bool locked;
+
+	if (fd < 0)
+		return false;
+	locked = !fcntl(fd, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
+	close(fd);
+	return locked;
+}
+
+/* Returns whether the file exists. If it cannot be read, @line is empty. */
+static bool read_line(int directory, const char *name, char *line, size_t size)
+{
+	int fd = openat(directory, name, OPEN_FLAGS);
+
+	memset(line, 0, size);
+	if (fd < 0)
+		return errno != ENOENT;
+	if (read(fd, line, size - 1) > 0)
+		*strchrnul(line, '\n') = '\0';
+	close(fd);
+	return true;
+}
+
+void health_read_daemon(const char *directory, struct daemon_signs *daemon)
+{
+	int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	char line[sizeof(daemon->warning)];
+
+	*daemon = (struct daemon_signs){ 0 };
+	if (fd < 0)
+		return;
+	daemon->running = is_locked(fd);
+	/* That the file exists is the warning, even if its words cannot be had. */
+	if (read_line(fd, "warning", line, sizeof(line)))
+		escape(daemon->warning, sizeof(daemon->warning),
+		       *line ? line : "snowflaked cannot renew the grant");
+	if (read_line(fd, "due", line, sizeof(line)))
+		daemon->due_ms = strtoull(line, NULL, 10);
+	close(fd);
+}
+
+void health_read_guard(const char *path, struct daemon_signs *guard)
+{
+	char line[sizeof(guard->warning)];
+
+	*guard = (struct daemon_signs){ 0 };
+	read_line(AT_FDCWD, path, line, sizeof(line));
+	escape(guard->warning, sizeof(guard->warning), line);
+}
+
+const char *health_why_unguarded(const struct snowflake_info *info,
+				 const struct daemon_signs *daemon)
+{
+	if (info->flags & SNOWFLAKE_INFO_MANAGED)
+		return NULL;
+	if (!(info->flags & GUARD_FLAGS))
+		return "snowflake-guard has not seen this load of the module, as after insmod; see snowflake-guard(8)";
+	if (*daemon->warning)
+		return daemon->warning;
+	if (info->flags & SNOWFLAKE_INFO_GUARDED)
+		return NULL;
+	return "snowflake-guard is not running, or its disk hangs; run 'sudo systemctl restart snowflake-guard' on the host";
+}
+
+int64_t health_grant_left_ms(const struct snowflake_info *info)
+{
+	uint64_t now_ms = info->clock_ns / NS_PER_MS;
+
+	if (info->not_after_ms >= GRANT_ENDLESS)
+		return GRANT_ENDLESS;
+	return info->not_after_ms > now_ms ? info->not_after_ms - now_ms : 0;
+}
+
+int64_t health_overdue_ms(const struct snowflake_info *info, const struct daemon_signs *daemon)
+{
+	uint64_t now_ms = info->clock_ns / NS_PER_MS;
+
+	return daemon->due_ms && now_ms > daemon->due_ms ? now_ms - daemon->due_ms : 0;
+}
+
+static bool layout_ends_soon(const struct snowflake_info *info)
+{
+	const struct snowflake_layout *layout = &info->layout;
+	uint64_t then_ms = info->clock_ns / NS_PER_MS + LAYOUT_NOTICE_MS;
+
+	return then_ms >= layout->epoch_ms &&
+	       (then_ms - layout->epoch_ms) / layout->tick_ms >= snowflake_layout_ticks(layout);
+}
+
+/* Why renewals have stopped, or NULL. A dead daemon's last warning is no longer the cause. */
+static const char *why_no_renewal(const struct snowflake_info *info,
+				  const struct daemon_signs *daemon)
+{
+	bool overdue = health_overdue_ms(info, daemon);
+
+	if (!(info->flags & SNOWFLAKE_INFO_MANAGED))
+		return NULL;
+	if (overdue && !daemon->running)
+		return "snowflaked is not running; run 'sudo systemctl start snowflaked' on the host";
+	if (*daemon->warning)
+		return daemon->warning;
+	if (overdue)
+		return "snowflaked runs but has missed its renewals; run 'sudo systemctl restart snowflaked' on the host";
+	return NULL;
+}
+
+static const char *why_not_issuing(const struct snowflake_info *info,
+				   const struct daemon_signs *daemon)
+{
+	const char *stalled = why_no_renewal(info, daemon);
+
+	if (info->error != ENODATA)
+		return snowflake_strerror(info->error);
+	if (info->flags & SNOWFLAKE_INFO_GUARD_REFUSES && !(info->flags & SNOWFLAKE_INFO_MANAGED))
+		return health_why_unguarded(info, daemon);
+	if (info->state == SNOWFLAKE_STATE_WAITING && health_grant_left_ms(info))
+		return "the id clock has not reached the start of the grant or the layout's epoch; check the date";
+	if (!(info->flags & SNOWFLAKE_INFO_MANAGED))
+		return "there is no grant; run 'sudo snowflake grant --machine-id N', with an id that no other host has";
+	if (stalled)
+		return stalled;
+	if (daemon->running)
+		return "snowflaked has given no grant; see 'journalctl -u snowflaked'";
+	return "there is no grant; run 'sudo systemctl start snowflaked' on the host";
+}
+
+static const char *why_ahead(const struct snowflake_info *info)
+{
+	if (info->flags & SNOWFLAKE_INFO_GUARDED && info->offset_ns / NS_PER_MS > FAR_AHEAD_MS)
+		return "the id clock leads the wall clock by over a day; set the clock or, if a wrong clock has left this lead, unload the module and run 'sudo snowflake-guard --forget'";
+	return "the id clock leads the wall clock, and runs slower until they meet";
+}
+
+static const char *why_degraded(const struct snowflake_info *info,
+				const struct daemon_signs *daemon)
+{
+	const char *stalled = why_no_renewal(info, daemon);
+
+	if (stalled)
+		return stalled;
+	if (info->flags & SNOWFLAKE_INFO_GUARD_FAILED)
+		return health_why_unguarded(info, daemon);
+	if (!daemon->running && !daemon->due_ms && health_grant_left_ms(info) < UNATTENDED_MIN_MS)
+		return "the grant is about to end; run 'sudo systemctl start snowflaked' on the host";
+	if (layout_ends_soon(info))
+		return "the layout ends within 30 days, and ids with it; 'snowflake status' shows the date";
+
+	switch (info->state) {
+	case SNOWFLAKE_STATE_HEALTHY:
+		return NULL;
+	case SNOWFLAKE_STATE_AHEAD:
+		return why_ahead(info);
+	case SNOWFLAKE_STATE_HOLDOVER:
+		return "the wall clock jumped forward; correct it or, if it is right, run 'sudo snowflake resync'";
+	default:
+		return "the module is in a state that this command does not know";
+	}
+}
+
+struct verdict health_judge(const struct snowflake_info *info, const struct daemon_signs *daemon)
+{
+	const char *reason;
+
+	if (info->error)
+		return (struct verdict){ HEALTH_NOT_ISSUING, why_not_issuing(info, daemon) };
+
+	reason = why_degraded(info, daemon);
+	return (struct verdict){ reason ? HEALTH_DEGRADED : HEALTH_HEALTHY, reason };
+}

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+/* snowflake layouts */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../util/output.h"
+#include "command.h"
+#include "layout.h"
+
+#define ROW "%-10s  %-11s  %7s  %9s  %6s  %-10s  %-10s  %s\n"
+
+static void print_layout(const struct snowflake_layout *layout, const struct layout_choice *choice)
+{
+	double per_second = (snowflake_sequence_max(layout) + 1.0) * MS_PER_S / layout->tick_ms;
+	char bits[16], tick[16], rate[32], hosts[24];
+
+	snprintf(bits, sizeof(bits), "%u/%u/%u", layout->time_bits, layout->machine_bits,
+		 layout->sequence_bits);
+	snprintf(tick, sizeof(tick), "%u", layout->tick_ms);
+	snprintf(rate, sizeof(rate), "%.*f", per_second < 10 ? 2 : 0, per_second);
+	snprintf(hosts, sizeof(hosts), "%llu", snowflake_machine_max(layout) + 1);
+	print(ROW, layout->name, bits, tick, rate, hosts, date_format_day(layout->epoch_ms).text,
+	      layout_end_date(layout).text, layout_order(layout, choice).text);
+}
+
+/* Returns whether one of them is called @name. */
+static bool print_presets(const char *name)
+{
+	const struct snowflake_layout *preset;
+	bool found = false;
+
+	for (unsigned int i = 0; (preset = snowflake_preset(i)); i++) {
+		print_layout(preset, NULL);
+		found |= !strcmp(preset->name, name);
+	}
+	return found;
+}
+
+static int layouts(struct args *args)
+{
+	static const struct option options[] = { LAYOUT_OPTIONS, ARGS_END };
+	struct layout_choice choice = { 0 };
+	struct snowflake_layout chosen;
+	int option;
+
+	while ((option = args_next(args, options)))
+		layout_take(&choice, args, option);
+	args_limit(args, 0);
+	chosen = layout_choose(&choice);
+
+	print(ROW, "LAYOUT", "BITS(T/M/S)", "TICK_MS", "IDS/S", "HOSTS", "BEGINS", "ENDS", "ORDER");
+	if (layout_is_given(&choice) || !print_presets(chosen.name))
+		print_layout(&chosen, &choice);
+	return EXIT_SUCCESS;
+}
+
+const struct command layouts_command = {
+	.name = "layouts",
+	.summary = "compare layouts by ids a second, hosts and end date",
+	.help = "Usage: snowflake layouts [LAYOUT OPTION...]\n"
+		"Show each preset, or the layout given: its time, machine and sequence bits, the\n"
+		"ids a second that one host can have, the number of hosts, its years, and the\n"
+		"order of its fields from high to low.\n"
+		"\n" LAYOUT_HELP "\n"
+		"Examples:\n"
+		"  snowflake layouts\n"
+		"  snowflake layouts --epoch 2026-01-01 --machine-bits 8 --sequence-bits 14\n",
+	.run = layouts,
+};
