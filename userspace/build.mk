@@ -35,8 +35,8 @@ $(1): $(2)
 endef
 
 # install_filled MODE, TEMPLATE, PATH: installs it with our directories in place of their @NAMES@.
-install_filled = sed -e 's|@BINDIR@|$(BINDIR)|g' -e 's|@SBINDIR@|$(SBINDIR)|g' \
-	-e 's|@DATADIR@|$(DATADIR)|g' $(2) | install -D -m $(1) /dev/stdin "$(DESTDIR)$(3)"
+install_filled = install -D -m $(1) /dev/null "$(DESTDIR)$(3)" && sed -e 's|@BINDIR@|$(BINDIR)|g' \
+	-e 's|@SBINDIR@|$(SBINDIR)|g' -e 's|@DATADIR@|$(DATADIR)|g' $(2) >"$(DESTDIR)$(3)"
 
 # part NAME, NEEDS: "yes" if that part can be built and WITHOUT does not name it. Each
 # need is DEBIAN_PACKAGE:HEADER, with :FUNCTION after it if an old version will not do.

@@ -127,6 +127,9 @@ bad_json()
 	input '{"id":"@O\n{"id":@A}\n{"id":@O]\n{"n":1 "id":@O}\n{"id":@B}\n'
 	refused 1 'line 1: not valid JSON: a string is not closed' decode <in
 	same "$(<out)" "$(decode $a $b)"
+	input '[\n@A,\n17245511x0972157958\n]\n'
+	refused 1 'line 3: not valid JSON' decode <in
+	same "$(<out)" "$(decode $a)"
 	input '[{"id":@A},{"id":null},{"id":@B}]'
 	refused 1 "'' is empty (element 2)" decode <in
 	same "$(<out)" "$(decode $a $b)"

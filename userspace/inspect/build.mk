@@ -17,5 +17,3 @@ $(call program,$(INSPECT),$(INSPECT_SOURCES),$(INSPECT_LIBS))
 
 install-inspect: $(INSPECT)
 	install -D -t '$(DESTDIR)$(BINDIR)' $<
-	install -d '$(DESTDIR)$(MANDIR)/man1'
-	ln -sf snowflake.1 '$(DESTDIR)$(MANDIR)/man1/snowflake-inspect.1'

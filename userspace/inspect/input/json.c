@@ -206,6 +206,7 @@ static const char *read_scalar(struct json *json, const char **text, const char 
 	struct json_object *scalar = json_tokener_parse_ex(json->tokener, *text, end - *text);
 	enum json_tokener_error error = json_tokener_get_error(json->tokener);
 	size_t used = json_tokener_get_parse_end(json->tokener), room;
+	const char *fault = NULL;
 
 	if (json->scalar_length < sizeof(json->scalar) - 1) {
 		room = sizeof(json->scalar) - 1 - json->scalar_length;
@@ -218,13 +219,16 @@ static const char *read_scalar(struct json *json, const char **text, const char 
 	if (error)
 		return json_tokener_error_desc(error);
 
-	if (json->wants == JSON_WANTS_KEY)
+	/* The 17 of 17x45 is no id. json-c has skipped any blanks. */
+	if (*text < end && !strchr(",:]}", **text))
+		fault = "a comma, a colon or a closing bracket is missing";
+	else if (json->wants == JSON_WANTS_KEY)
 		take_key(json, json_object_get_string(scalar));
 	else
 		take_scalar(json, scalar);
 	json_object_put(scalar);
 	json->scalar_length = 0;
-	return NULL;
+	return fault;
 }
 
 /* A comma may follow the last element, as in a list that was edited by hand. */
