@@ -61,6 +61,7 @@ static _Noreturn void run_helper(char **argv)
 	char self[PATH_MAX], *helper;
 
 	/* Unlike /proc/self/exe, this is there in any chroot. */
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	if (!realpath((const char *)getauxval(AT_EXECFN), self) ||
 	    asprintf(&helper, "%s/snowflake-inspect", dirname(self)) < 0)
 		die(EXIT_FAILURE, "cannot find this program's directory: %m");
