@@ -12,19 +12,9 @@
 # shellcheck source=selftests/rig/released.sh
 . "$RIG/released.sh"
 
-# build DIRECTORY: "make deb" starts afresh each time, so its packages are kept.
-build()
-{
-	local tree
-
-	tree=$(DEBFULLNAME=$(git -C "$TOP" log -1 --format=%cn) DEBEMAIL=$(git -C "$TOP" log -1 --format=%ce) \
-		released $SECOND_RELEASE deb)
-	mv "$tree"/.build/deb/*.deb "$1"
-}
-
 if [[ ! ${OLD_DEBS:-} ]]; then
-	need_releases
-	OLD_DEBS=$(cached "debs-$SECOND_RELEASE" build)
+	need_release
+	OLD_DEBS=$(cached "debs-$LAST_RELEASE" build_released_debs)
 	export OLD_DEBS
 fi
 enter_scratch_root
@@ -48,7 +38,7 @@ dpkg -s dkms &>/dev/null || printf '%s\n' '' 'Package: dkms' 'Status: install ok
 release_installs()
 {
 	dpkg -i "$OLD_DEBS"/*.deb
-	dpkg -L snowflake-tools | grep -E '/(s?bin|system|completions|man.)/.' >files
+	dpkg -L snowflake-tools snowflake-extras | grep -E '/(s?bin|system|completions|man.)/.' >files
 	grep -x /usr/bin/snowflake-ticket files
 	same "$(snowflake-ticket orders --state .)" 1
 	modprobe snowflake machine_id=7
@@ -57,10 +47,15 @@ release_installs()
 
 upgrades()
 {
+	local version
+
+	version=$(dpkg-deb -f repository/snowflake-extras_*.deb Version)
+	dpkg --compare-versions "$version" gt "$(dpkg-deb -f "$OLD_DEBS"/snowflake-extras_*.deb Version)" ||
+		die "apt has nothing to upgrade until the version in dkms.conf is above the last release's"
 	"${apt[@]}" update
 	"${apt[@]}" dist-upgrade
 	xargs ls <files
-	same "$(snowflake-scramble --version | cut -d ' ' -f 2)" "$(dpkg-deb -f repository/snowflake-extras_*.deb Version)"
+	same "$(snowflake-scramble --version | cut -d ' ' -f 2)" "$version"
 	same "$(snowflake-ticket orders --state .)" 2
 	(($(snowflake gen) > $(<id)))
 	snowflake decode <id

@@ -1,43 +1,29 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# The earlier releases, built from the history, for scripts that have read lib.sh and tap.sh.
+# The last release, built from the history, for scripts that have read lib.sh and tap.sh.
 
-FIRST_RELEASE=419f1f55d7ac
-# shellcheck disable=SC2034 # for the caller
-SECOND_RELEASE=ce76a461e4b5
+LAST_RELEASE=1a62799fb84e
 
-# Ends the script in a copy that lacks them, such as a shallow clone.
-need_releases()
+# Ends the script in a copy that lacks it, such as a shallow clone.
+need_release()
 {
-	git -C "$TOP" cat-file -e $FIRST_RELEASE 2>/dev/null && return
-	skip 'the releases' 'they are not in the history of this checkout'
+	git -C "$TOP" cat-file -e $LAST_RELEASE 2>/dev/null && return
+	skip 'the last release' 'it is not in the history of this checkout'
 	finish
 	exit
 }
 
-# check_out COMMIT DIRECTORY
-check_out()
-{
-	git -C "$TOP" archive "$1" | tar -x -C "$2"
-	mkdir "$2/.build"
-}
+# build_released_debs DIRECTORY
+build_released_debs()
+(
+	DEBFULLNAME=$(git -C "$TOP" log -1 --format=%cn)
+	DEBEMAIL=$(git -C "$TOP" log -1 --format=%ce)
+	export DEBFULLNAME DEBEMAIL
+	unset BUILD MAKEFLAGS MAKELEVEL WERROR
 
-# released COMMIT ARGUMENT...: prints the release's tree in the cache, after running its own
-# make there. A target that begins with .build/ is a file of that tree.
-released()
-{
-	local commit=$1 tree linux
-	shift
-
-	tree=$(cached "tree-$commit" check_out "$commit")
-	linux=$("$RIG/kernel.sh" source)
-	(
-		flock 9
-		ln -sfn "$linux" "$tree/.build/linux"
-		unset BUILD MAKEFLAGS MAKELEVEL WERROR
-		step "Building release $commit" make -C "$tree" -j"$(nproc)" -o "$tree/.build/linux" \
-			"${@/#.build/$tree/.build}" 9>&-
-	) 9>"$tree.lock"
-	echo "$tree"
-}
+	git -C "$TOP" archive --prefix=tree/ $LAST_RELEASE | tar -x -C "$1"
+	step "Building release $LAST_RELEASE" make -C "$1/tree" -j"$(nproc)" deb
+	mv "$1"/tree/.build/deb/*.deb "$1"
+	rm -r "$1/tree"
+)
