@@ -37,7 +37,7 @@ field()
 	printf %b "$(rows "$1" | grep "^[^[:space:]]*$2" | cut -f 2)" | sed -n "s/^$3 //p" | grep .
 }
 
-# unpack SET: onto a host that has just booted.
+# unpack SET: onto a host whose module has just been loaded.
 unpack()
 {
 	local name contents
@@ -107,18 +107,35 @@ other_layout()
 {
 	unpack_shared "$1"
 	store_delete "$(machine_key 7)"
-	rm -rf /var/lib/snowflake
 	modprobe -r snowflake
 	modprobe snowflake managed=1 layout=discord
 	contains "$(fails timeout "$PATIENCE" snowflaked --machine-id 8 "${STORE[@]}" 2>&1)" epoch_ms=1288834974657
 }
 
-daemon_remembers()
+daemon_misses_record()
 {
-	unpack_shared "$1"
 	store_delete "$(machine_key 7)"
 	launch daemon snowflaked --machine-id 7 "${STORE[@]}"
 	logged daemon 'gone back'
+}
+
+daemon_remembers()
+{
+	unpack_shared "$1"
+	daemon_misses_record
+}
+
+# The file in /run counts only for the incarnation in its eighth word, so it is given this one.
+daemon_remembers_in_run()
+{
+	unpack_shared "$1"
+	cp /run/snowflaked/memory-1 .
+	daemon_runs
+	printf %b "$(stored 7 | sed -n 's/^holder //p' | fold -w 2 | tac | xargs printf '\\x%s')" |
+		dd of=memory-1 bs=8 seek=7 conv=notrunc
+	cp memory-1 /run/snowflaked
+	rm /var/lib/snowflake/witness-*
+	daemon_misses_record
 }
 
 # ticket_remembers SET OTHER: without its file OTHER-*, the host still misses the counter.
@@ -170,6 +187,7 @@ done
 scenario 'a store keeps its layout' other_layout 0.1-etcd
 for set in 0.2-etcd-restored 0.3-etcd; do
 	scenario "$set: the daemon's witness shows a lost write" daemon_remembers $set
+	scenario "$set: so does its file in /run" daemon_remembers_in_run $set
 	scenario "$set: so does a user's witness" ticket_remembers $set floor
 	scenario "$set: so does a counter's floor" ticket_remembers $set witness
 done
