@@ -132,16 +132,19 @@ days()
 	is "INSERT INTO orders VALUES ($low), ($high); $(manual 'Rows of some days')" 2
 }
 
+prunes()
+{
+	same "$(sql "EXPLAIN $(manual 'Rows of some days' | sed s/orders/events/)" |
+		grep -o ' on events_[a-z0-9_]* ' | grep -v pkey)" ' on events_2026_12 '
+}
+
 partitions()
 {
-	local plan
-
 	sql "$(manual 'Partitioning by id')"
 	is "INSERT INTO events VALUES (snowflake_max_id('2026-11-30 23:59:59.999 UTC')),
 		(snowflake_min_id('2026-12-01 UTC')), (snowflake_min_id('2027-01-01 UTC'))
 	    RETURNING tableoid::regclass" $'events_2026_11\nevents_2026_12\nevents_other'
-	plan=$(sql "EXPLAIN $(manual 'Rows of some days' | sed s/orders/events/)")
-	same "$(grep -o ' on events_[a-z0-9_]* ' <<<"$plan" | grep -v pkey)" ' on events_2026_12 '
+	prunes
 }
 
 # The function is dumped before the layout, and pulls its table ahead of it too.

@@ -41,14 +41,12 @@ same_results()
 	done
 }
 
-# released.sql is a dump of what the first release's script made for sonyflake.
-from_release()
+adoption()
 {
 	local before
 
-	fresh released
-	psql -qX -v ON_ERROR_STOP=1 -f "$HERE/released.sql" released
-	script_refuses 'already has another snowflake layout' released -v layout='sonyflake machine_low=0'
+	fresh adopted
+	script adopted -v layout=sonyflake
 	sql 'CREATE TABLE t (id bigint DEFAULT snowflake_next(), part bigint DEFAULT snowflake_next(8));
 	     CREATE INDEX ON t (snowflake_time(id));
 	     GRANT EXECUTE ON FUNCTION snowflake_next(bigint) TO app;
@@ -61,14 +59,11 @@ from_release()
 	is "SELECT snowflake_layout() = snowflake_set_layout('sonyflake')" t
 	is "SELECT count(*) FROM pg_proc WHERE proname ~ '^snowflake_(next|time|m.._id)$'
 	       AND probin IS NOT NULL AND NOT prosecdef AND proconfig IS NULL" 5
-	same "$(pg_dump released | grep -E '^(GRANT|REVOKE).*FUNCTION' | sort)" \
+	is "SELECT count(*) FROM pg_proc WHERE proname ~ '^_snowflake'" 0
+	same "$(pg_dump adopted | grep -E '^(GRANT|REVOKE).*FUNCTION' | sort)" \
 		"GRANT ALL ON FUNCTION public.snowflake_next(shard bigint) TO app;
 REVOKE ALL ON FUNCTION public.snowflake_next() FROM PUBLIC;"
-	script_refuses 'already provides these functions' released -v layout=sonyflake
-
-	fresh rerun
-	psql -qX -v ON_ERROR_STOP=1 -f "$HERE/released.sql" rerun
-	script rerun -v layout=sonyflake
+	script_refuses 'already provides these functions' adopted -v layout=sonyflake
 }
 
 foreign_function()
@@ -76,6 +71,7 @@ foreign_function()
 	fresh foreign_function
 	sql 'CREATE FUNCTION snowflake_next() RETURNS bigint RETURN 1'
 	refused 'CREATE EXTENSION devsnowflake' 42723 'snowflake_next() already exists' HINT
+	script_refuses 'snowflake_next() already exists' foreign_function -v layout=twitter
 }
 
 # The database's owner has functions that fit the installers' calls better than the
@@ -108,7 +104,7 @@ script_failures()
 	script_refuses 'maybe' failing -v layout=twitter -v stand_in=maybe
 	script_refuses 'invalid snowflake layout' failing -v layout="x'; SELECT 1; --"
 	script_refuses "'1024' is not from 0 to 1023" failing -v layout=twitter -v stand_in=on -v stand_in_machine=1024
-	is "SELECT count(*) FROM pg_proc WHERE proname LIKE 'snowflake%'" 0
+	is "SELECT count(*) FROM pg_proc WHERE proname LIKE '%snowflake%'" 0
 
 	script failing -v layout=' Twitter '
 	refused 'SELECT snowflake_next()' 58P01
@@ -167,7 +163,8 @@ script_sets_layout()
 	decodes
 	refused "SET ROLE app; SELECT snowflake_set_layout('tsid')" 42501
 	is 'SELECT snowflake_layout()' "$DISCORD"
-	sql "SET ROLE owner; SELECT snowflake_set_layout('tsid')"
+	sql 'SET ROLE owner; PREPARE epoch AS SELECT snowflake_time(0)::date; EXECUTE epoch'
+	is "SELECT snowflake_set_layout('tsid') <> ''; EXECUTE epoch" $'t\n2020-01-01'
 	sql 'CREATE TABLE t (id bigint); CREATE INDEX i ON t (snowflake_time(id))'
 	refused "SELECT snowflake_set_layout('discord')" 2BP01 'index public.i'
 	# After a restore, and without a layout, the script keeps the database's.
@@ -179,6 +176,18 @@ script_sets_layout()
 	sql 'DROP FUNCTION snowflake_min_id, snowflake_layout; ALTER FUNCTION snowflake_next(bigint) RENAME TO gone'
 	script_refuses 'already has another snowflake layout' setting -U owner -v layout=discord
 	is 'SELECT snowflake_time(0)::date' 2020-01-01
+}
+
+# The defaults keep new functions from the role app.
+script_plans()
+{
+	fresh planned
+	sql 'ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC'
+	script planned -v layout=twitter
+	sql "$(manual 'Partitioning by id'); GRANT ALL ON FUNCTION snowflake_time, snowflake_machine, snowflake_sequence TO app"
+	prunes
+	same "$(sql 'SET ROLE app; EXPLAIN VERBOSE SELECT snowflake_time(n), snowflake_machine(n), snowflake_sequence(n)
+		     FROM generate_series(1::bigint, 2) n' | grep -o -e snowflake -e '>> [0-9]*' | xargs)" '>> 22 >> 12 >> 0'
 }
 
 # Files play the device and sysfs, and the host's layout changes after the script has run.
@@ -218,7 +227,7 @@ script_translates()
 script_checks()
 {
 	check 'the extension adopts the layout of snowflake.sql, and gives its results' same_results
-	check "the first release's functions are taken over, with defaults and privileges" from_release
+	check "the script's functions are taken over, with defaults and privileges" adoption
 	check 'a function that snowflake.sql did not make is left alone' foreign_function
 	check "neither installer runs a function of the database's owner" search_path
 	check 'snowflake.sql fails with status 3, and changes nothing' script_failures
@@ -226,5 +235,6 @@ script_checks()
 	check 'a grant of the shard privilege by a mere owner is not taken over' owners_grants
 	check "snowflake.sql runs inside a migration's transaction" in_transaction
 	check "the script's snowflake_set_layout reads every text, and minds an index" script_sets_layout
+	check "the script's functions prune partitions, and are inlined" script_plans
 	check "the script translates the host's ids as the library does" script_translates
 }

@@ -7,56 +7,35 @@
 SET LOCAL search_path = pg_catalog, pg_temp;
 
 -- A database that has run snowflake.sql keeps that layout. Its functions are adopted
--- and then replaced in place, so whatever uses them stays.
+-- and then replaced in place, so whatever uses them stays. Their helpers are dropped last.
 DO $$
 DECLARE
-	old CONSTANT regprocedure[] := ARRAY[
-		to_regprocedure('@extschema@.snowflake_time(bigint)'),
-		to_regprocedure('@extschema@.snowflake_min_id(timestamptz)'),
-		to_regprocedure('@extschema@.snowflake_next(bigint)'),
-		to_regprocedure('@extschema@.snowflake_max_id(timestamptz)'),
-		to_regprocedure('@extschema@.snowflake_next()')];
-	-- An older snowflake.sql made none of these.
-	newer CONSTANT regprocedure[] := array_remove(ARRAY[
-		to_regprocedure('@extschema@.snowflake_machine(bigint)'),
-		to_regprocedure('@extschema@.snowflake_sequence(bigint)'),
-		to_regprocedure('@extschema@.snowflake_compose(timestamptz, bigint, bigint)'),
-		to_regprocedure('@extschema@.snowflake_layout()'),
-		to_regprocedure('@extschema@.snowflake_set_layout(text)')], NULL);
+	constants CONSTANT regprocedure := to_regprocedure('@extschema@._snowflake_constants()');
+	shard CONSTANT regprocedure := to_regprocedure('@extschema@.snowflake_next(bigint)');
+	old CONSTANT regprocedure[] := ARRAY(SELECT to_regprocedure('@extschema@.snowflake_' || unnest(ARRAY[
+		'next()', 'next(bigint)', 'time(bigint)', 'machine(bigint)', 'sequence(bigint)', 'min_id(timestamptz)',
+		'max_id(timestamptz)', 'compose(timestamptz, bigint, bigint)', 'layout()', 'set_layout(text)'])));
+	helpers CONSTANT regprocedure[] := ARRAY(SELECT oid FROM pg_proc WHERE pronamespace = '@extschema@'::regnamespace
+		AND proname ~ '^_snowflake_(constants|parse|host|store|draw|stand_in|field|held|tick)$');
 	creator CONSTANT oid := extowner FROM pg_extension WHERE extname = 'devsnowflake';
-	-- The numbers in their source. Quotes, casts and brackets vary with the values.
-	noise CONSTANT text := '::[a-z]+|[''() ]';
-	clock CONSTANT bigint[] := regexp_match(
-		regexp_replace(pg_get_function_sqlbody(old[1]), noise, '', 'g'),
-		'id>>([0-9]+)[*]([0-9]+)[+]([0-9]+)');
-	last_tick CONSTANT bigint := substring(
-		regexp_replace(pg_get_function_sqlbody(old[2]), noise, '', 'g'), '>([0-9]+)THEN');
-	machine CONSTANT bigint[] := regexp_match(
-		regexp_replace(pg_get_functiondef(old[3]), noise, '', 'g'), '&~([0-9]+)<<([0-9]+)');
-	machine_bits CONSTANT int := bit_count(machine[1]::bit(64));
 	f regprocedure;
 	former regrole;
 	grantee regrole;
 BEGIN
-	PERFORM set_config('devsnowflake.adopted', '', true), set_config('devsnowflake.adopted_stand_in',
-		EXISTS (SELECT FROM pg_proc WHERE oid = old[5] AND prosrc ~ 'snowflake_stand_in')::text, true);
-	IF num_nonnulls(VARIADIC old || newer) = 0 THEN
+	PERFORM set_config('devsnowflake.adopted', coalesce((SELECT split_part(prosrc, '''', 2)::jsonb ->> 'layout'
+							       FROM pg_proc WHERE oid = constants), ''), true),
+		set_config('devsnowflake.adopted_helpers', array_to_string(helpers, ', '), true),
+		set_config('devsnowflake.adopted_stand_in', (pg_get_functiondef(old[1]) ~ '_stand_in' IS TRUE)::text, true);
+	IF num_nulls(VARIADIC old || constants) > 0 AND num_nonnulls(VARIADIC old || constants) > 0 THEN
+		RAISE duplicate_function USING
+			MESSAGE = format('%s already exists, but not with all that this version of snowflake.sql makes',
+					 (array_remove(old || constants, NULL))[1]),
+			HINT = 'Run this version of snowflake.sql first, or create the extension in another schema.';
+	ELSIF constants IS NULL THEN
 		RETURN;
 	END IF;
 
-	IF num_nulls(VARIADIC old) + num_nulls(clock, last_tick, machine) > 0 OR cardinality(newer) NOT IN (0, 5) THEN
-		RAISE duplicate_function USING
-			MESSAGE = format('%s already exists, but not with all that snowflake.sql makes',
-					 (newer || array_remove(old, NULL))[1]),
-			HINT = 'Run snowflake.sql again first, or create the extension in another schema.';
-	END IF;
-
-	PERFORM set_config('devsnowflake.adopted', format(
-		'epoch_ms=%s tick_ms=%s time_bits=%s machine_bits=%s sequence_bits=%s machine_low=%s',
-		clock[3], clock[2], bit_count(last_tick::bit(64)), machine_bits,
-		clock[1] - machine_bits, (machine[2] = 0)::int), true);
-
-	FOREACH f IN ARRAY old || newer LOOP
+	FOREACH f IN ARRAY old || helpers LOOP
 		former := proowner FROM pg_proc WHERE oid = f;
 		IF NOT pg_has_role(creator, former, 'USAGE') THEN
 			RAISE insufficient_privilege USING
@@ -65,7 +44,7 @@ BEGIN
 		END IF;
 		EXECUTE format('ALTER FUNCTION %s OWNER TO CURRENT_USER', f);
 		-- Only a superuser can give the shard privilege, so another owner's grants end here.
-		IF f = old[3] AND NOT (SELECT rolsuper FROM pg_roles WHERE oid = former) THEN
+		IF f = shard AND NOT (SELECT rolsuper FROM pg_roles WHERE oid = former) THEN
 			FOR grantee IN SELECT a.grantee FROM pg_proc, aclexplode(proacl) a
 					WHERE oid = f AND a.grantee NOT IN (0, proowner) LOOP
 				EXECUTE format('REVOKE ALL ON FUNCTION %s FROM %s CASCADE', f, grantee);
@@ -75,12 +54,12 @@ BEGIN
 		EXECUTE format('ALTER EXTENSION devsnowflake ADD FUNCTION %s', f);
 	END LOOP;
 
-	IF has_function_privilege('public', old[3], 'EXECUTE') AND EXISTS (
-		SELECT FROM pg_depend WHERE (refclassid, refobjid) = ('pg_proc'::regclass, old[3])
+	IF has_function_privilege('public', shard, 'EXECUTE') AND EXISTS (
+		SELECT FROM pg_depend WHERE (refclassid, refobjid) = ('pg_proc'::regclass, shard)
 	) THEN
 		RAISE WARNING USING
 			MESSAGE = 'snowflake_next(shard) is in use, and now needs a privilege',
-			HINT = format('GRANT EXECUTE ON FUNCTION %s TO the roles that insert.', old[3]);
+			HINT = format('GRANT EXECUTE ON FUNCTION %s TO the roles that insert.', shard);
 	END IF;
 END
 $$;
@@ -175,6 +154,9 @@ DECLARE
 	item record;
 	again text;
 BEGIN
+	IF current_setting('devsnowflake.adopted') <> '' THEN
+		EXECUTE 'DROP FUNCTION ' || current_setting('devsnowflake.adopted_helpers');
+	END IF;
 	FOR f IN
 		SELECT objid FROM pg_depend, pg_extension e
 		 WHERE (refclassid, refobjid, deptype) = (e.tableoid, e.oid, 'e')

@@ -60,7 +60,7 @@ static const char find_dependent[] =
 	"         WHERE refclassid = 'pg_proc'::regclass AND (classid = 'pg_class'::regclass OR"
 	"           EXISTS (SELECT FROM pg_attrdef a JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)"
 	"                    WHERE (a.tableoid, a.oid) = (d.classid, d.objid) AND attgenerated <> ''))))"
-	"   AND proname !~ '^snowflake_(next|time|machine|sequence|m.._id|compose|set_layout)$'"
+	"   AND proname !~ '^_?snowflake_(next|time|machine|sequence|m.._id|compose|set_layout|held)$'"
 	"   AND prosrc ~* '[[:<:]]snowflake_(time|machine|sequence|m.._id|compose)[[:>:]]' LIMIT 1";
 
 /*

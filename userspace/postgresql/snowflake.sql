@@ -13,8 +13,8 @@
 -- devsnowflake.layout and so on instead. What is left is one statement, which may be
 -- part of a transaction.
 --
--- It makes snowflake_set_layout(), which makes the other functions. The layout is written
--- into them, so that those that do not draw are immutable and need no module.
+-- The layout is written into one function, _snowflake_constants(). The planner folds it into
+-- the others, so that those that do not draw are immutable and need no module.
 
 \set ON_ERROR_STOP on
 \if :{?layout} \\ SET devsnowflake.layout = :'layout'; \endif
@@ -29,62 +29,51 @@ DECLARE
 	path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
 	safe CONSTANT pg_catalog.text := pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
 
-	stand_in CONSTANT boolean := nullif(current_setting('devsnowflake.stand_in', true), '');
-	machine CONSTANT bigint := nullif(current_setting('devsnowflake.stand_in_machine', true), '');
-	layout CONSTANT pg_catalog.text := coalesce(
-		nullif(current_setting('devsnowflake.layout', true), ''),
-		(SELECT substring(prosrc, '''(.*)''') FROM pg_proc
-		  WHERE oid = to_regprocedure(home || '.snowflake_layout()')));
+	stand_in CONSTANT boolean := nullif(current_setting('devsnowflake.stand_in', true), '')::boolean IS TRUE;
+	machine CONSTANT bigint := nullif(nullif(current_setting('devsnowflake.stand_in_machine', true), '')::bigint, -1);
+	counter CONSTANT pg_catalog.text := home || '.snowflake_stand_in';
 	shard CONSTANT pg_catalog.text := home || '.snowflake_next(bigint)';
+	signatures CONSTANT pg_catalog.text[] := '{
+		snowflake_next(), snowflake_next(bigint), snowflake_time(bigint), snowflake_machine(bigint),
+		snowflake_sequence(bigint), snowflake_min_id(timestamptz), snowflake_max_id(timestamptz),
+		"snowflake_compose(timestamptz, bigint, bigint)", snowflake_layout(), snowflake_set_layout(text),
+		_snowflake_constants(), _snowflake_parse(text), _snowflake_host(jsonb), _snowflake_tick(timestamptz),
+		"_snowflake_store(text, jsonb, jsonb, jsonb)", "_snowflake_stand_in(jsonb, numeric, regclass, bigint)",
+		"_snowflake_draw(jsonb, jsonb)", "_snowflake_field(jsonb, text, text, bigint)",
+		"_snowflake_held(jsonb, timestamptz, numeric)"}';
+	stored pg_catalog.text;
 	item pg_catalog.text;
+	fits boolean;
 
-	set_layout CONSTANT pg_catalog.text := $set_layout$
+	-- The schema's owner can put another function under any of our names. So ours call each
+	-- other only from RETURN bodies, which are bound when they are made. @c@ stands for a call
+	-- of _snowflake_constants().
+	functions CONSTANT pg_catalog.text := $functions$
+
+-- snowflake_set_layout() writes this one.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_constants() RETURNS jsonb LANGUAGE sql RETURN NULL::jsonb;
+
+-- The constants of a layout. Two layouts with the same "ids" issue and decode the same ids.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_parse(layout text) RETURNS jsonb
+LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-	-- A layout is an array of the first six. The last two change no id.
 	keys CONSTANT text[] := '{epoch_ms, tick_ms, time_bits, machine_bits, sequence_bits, machine_low,
 				  worker_bits, not_before_ms}';
 	lowest CONSTANT bigint[] := '{0, 1, 1, 0, 1, 0, 0, 0}';
 	highest CONSTANT bigint[] := '{9000000000000, 60000, 63, 61, 62, 1, 61, 9223372036854775807}';
-	spelling CONSTANT text := array_to_string(keys[1:6], '=%s ') || '=%s';
 	-- presets: names CONSTANT text := '@names@';
 	names CONSTANT text := 'twitter, discord, instagram, sonyflake, sonyflake2, js53, mastodon, tsid, pgedge or yitter';
 	-- end of presets
-
-	-- An expression for the host's layout. Its elements are NULL without the module.
-	read_host CONSTANT text := format($$ARRAY(
-		SELECT CASE key WHEN 'machine_shift' THEN (n = 0)::int ELSE n END
-		  FROM unnest(%L::pg_catalog.text[]) WITH ORDINALITY AS k(key, i),
-		       CAST(pg_read_file('/sys/class/misc/snowflake/' || key, 0, 32, true) AS bigint) n
-		 ORDER BY i)$$, keys[1:5] || '{machine_shift}');
-
-	host bigint[];
-	fields bigint[];
 	given numeric[] := array_fill(NULL::numeric, '{8}');
+	fields bigint[];
 	preset text;
 	word text;
 	why text;
 	i int;
 BEGIN
-	IF NOT stand_in THEN
-		BEGIN
-			EXECUTE 'SELECT ' || read_host INTO host;
-		EXCEPTION WHEN insufficient_privilege THEN
-			NULL;
-		END;
-	END IF;
-	IF layout IS NULL AND host[1] IS NULL THEN
-		RAISE object_not_in_prerequisite_state USING
-			MESSAGE = 'no layout was named, and none can be taken from the module',
-			HINT = 'Name one, as in psql -v layout=twitter. Or load the module, and run this as a superuser and without stand_in.';
-	END IF;
-	layout := coalesce(layout, format(spelling, VARIADIC host));
-
-	IF layout !~ '[^[:space:]]' THEN
-		why := 'the layout is empty';
-	END IF;
-	FOR word IN SELECT m[1] FROM regexp_matches(layout, '[^[:space:]]+', 'g') m LOOP
+	FOR word IN SELECT m[1] FROM regexp_matches(layout, E'[^ \t-\r]+', 'g') m LOOP
 		i := array_position(keys, split_part(word, '=', 1));
-		IF length(word) > 40 THEN
+		IF octet_length(word) > 40 THEN
 			why := format('''%s...'' is too long for a word of a layout', left(word, 40));
 		ELSIF given[i] IS NOT NULL OR (i IS NULL AND preset IS NOT NULL AND word ~ '^layout=|^[^=]*$') THEN
 			why := format('''%s'' gives %s a second time', word, coalesce(keys[i], 'layout'));
@@ -101,6 +90,9 @@ BEGIN
 		END IF;
 		EXIT WHEN why IS NOT NULL;
 	END LOOP;
+	IF NOT FOUND THEN
+		why := 'the layout is empty';
+	END IF;
 
 	fields := CASE lower(coalesce(preset, 'twitter') COLLATE "C")
 		-- presets: WHEN '@name@' THEN '{@epoch_ms@, @tick_ms@, @time_bits@, @machine_bits@, @sequence_bits@, @machine_low@}'
@@ -132,261 +124,233 @@ BEGIN
 			MESSAGE = 'invalid snowflake layout: ' || why,
 			HINT = 'Give a preset''s name, or the line that "snowflake match" prints.';
 	END IF;
-	IF fields[1] BETWEEN 1e8 AND 9e9 THEN
-		RAISE WARNING 'epoch_ms=% is in 1970 and looks like seconds', fields[1];
+
+	RETURN to_jsonb(ids) || jsonb_build_object('ids', ids::text, 'layout',
+		format(array_to_string(keys[1:6], '=%s ') || '=%s', VARIADIC fields))
+	  FROM (SELECT fields[1] AS epoch_ms, fields[2] AS tick_ms,
+		       machine_bits, ~(-1::bigint << machine_bits) AS machine_max,
+		       sequence_bits, ~(-1::bigint << sequence_bits) AS sequence_max,
+		       low AS machine_low, (1 - low) * sequence_bits AS machine_shift, low * machine_bits AS sequence_shift,
+		       machine_bits + sequence_bits AS time_shift,
+		       ~(-1::bigint << least(fields[3]::int, 63 - machine_bits - sequence_bits)) AS last_tick
+		  FROM (VALUES (fields[4]::int, fields[5]::int, least(fields[4], fields[6]))) v(machine_bits, sequence_bits, low)) ids;
+END $$;
+
+-- The host's "layout", and how many ticks its epoch is "ahead" of that of the constants c.
+-- It is empty without the module, and an error if the host's ids cannot be translated.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_host(c jsonb) RETURNS jsonb
+LANGUAGE plpgsql PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	keys CONSTANT text[] := '{epoch_ms, tick_ms, time_bits, machine_bits, sequence_bits, machine_low}';
+	stated CONSTANT bigint[] := ARRAY(SELECT c ->> unnest(keys));
+	host bigint[];
+	layout text;
+	differs text;
+BEGIN
+	IF has_function_privilege('pg_read_file(text, bigint, bigint, boolean)', 'EXECUTE') THEN
+		host := ARRAY(SELECT pg_read_file('/sys/class/misc/snowflake/' || unnest(keys[1:5] || '{machine_shift}'), 0, 32, true));
 	END IF;
+	IF host[1] IS NULL THEN
+		RETURN '{}';
+	END IF;
+	host[6] := (host[6] = 0)::int;
+	layout := format(array_to_string(keys, '=%s ') || '=%s', VARIADIC host);
+	differs := string_agg(keys[i], ' and ') FROM generate_series(1, 6) i
+		WHERE CASE i WHEN 1 THEN host[2] = stated[2] AND mod(host[1] - stated[1], host[2]) <> 0
+			     ELSE host[i] <> stated[i] AND (i < 6 OR host[4] > 0) END;
+	IF differs IS NOT NULL THEN
+		RAISE object_not_in_prerequisite_state USING
+			MESSAGE = 'the loaded module has another layout, which differs in ' || differs,
+			DETAIL = format('The host has "%s", and the database "%s".', layout, c ->> 'layout'),
+			HINT = 'Load the module with the layout of the database.';
+	END IF;
+	RETURN jsonb_build_object('layout', layout, 'ahead', (host[1] - stated[1]) / host[2]);
+END $$;
 
-	-- Makes the functions. The extension's script reads the layout back from their source.
-	DECLARE
-		spelled CONSTANT text := format(spelling, VARIADIC fields);
-		epoch_ms CONSTANT bigint := fields[1];
-		tick_ms CONSTANT bigint := fields[2];
-		machine_bits CONSTANT int := fields[4];
-		sequence_bits CONSTANT int := fields[5];
-		machine_max CONSTANT bigint := ~(-1::bigint << machine_bits);
-		sequence_max CONSTANT bigint := ~(-1::bigint << sequence_bits);
-		machine_shift CONSTANT int := CASE WHEN fields[6] = 1 AND machine_bits > 0 THEN 0 ELSE sequence_bits END;
-		sequence_shift CONSTANT int := CASE fields[6] WHEN 1 THEN machine_bits ELSE 0 END;
-		time_shift CONSTANT int := machine_bits + sequence_bits;
-		last_tick CONSTANT bigint := ~(-1::bigint << least(fields[3]::int, 63 - time_shift));
-		-- How many ticks later the host's epoch is, for now.
-		ticks CONSTANT bigint := coalesce((host[1] - epoch_ms) / tick_ms, 0);
+-- Writes the constants new in place of old, unless something uses those.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_store(home text, old jsonb, new jsonb, host jsonb) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	ours CONSTANT oid[] := ARRAY(SELECT to_regprocedure(home || '.snowflake_' || unnest(ARRAY[
+		'next()', 'next(bigint)', 'time(bigint)', 'machine(bigint)', 'sequence(bigint)',
+		'min_id(timestamptz)', 'max_id(timestamptz)', 'compose(timestamptz, bigint, bigint)'])));
+	item text;
+BEGIN
+	IF new IS NULL THEN
+		RAISE object_not_in_prerequisite_state USING
+			MESSAGE = 'no layout was named, and none can be taken from the module',
+			HINT = 'Name one, as in psql -v layout=twitter. Or load the module, and run this as a superuser and without stand_in.';
+	ELSIF (new -> 'epoch_ms')::bigint BETWEEN 1e8 AND 9e9 THEN
+		RAISE WARNING 'epoch_ms=% is in 1970 and looks like seconds', new -> 'epoch_ms';
+	END IF;
+	-- This body is a stored format: the extension and later scripts read the layout from it.
+	EXECUTE format('CREATE OR REPLACE FUNCTION %s._snowflake_constants() RETURNS jsonb
+			LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS %L', home,
+		       format('SELECT %L::pg_catalog.jsonb', new || jsonb_build_object('ahead', coalesce(host -> 'ahead', '0'))));
 
-		-- An expression for the tick that holds the time %s.
-		tick_at CONSTANT text := format(
-			$$floor((extract(epoch FROM %%s AT TIME ZONE 'UTC') * 1000 - %s) / %s)$$, epoch_ms, tick_ms);
-		-- A statement that fails unless the argument %1$s is from 0 to %2$s.
-		check_field CONSTANT text := $$
-			IF %1$s IS NULL OR %1$s NOT BETWEEN 0 AND %2$s THEN
-				RAISE numeric_value_out_of_range USING MESSAGE =
-					concat('%1$s ', quote_nullable(%1$s), ' is not from 0 to %2$s');
-			END IF;$$;
-		-- One that fails unless the ids of the layout in the variable host can be translated.
-		check_host CONSTANT text := format($$
-			DECLARE
-				stated CONSTANT bigint[] := %1$L;
-				differs CONSTANT pg_catalog.text := string_agg((%2$L::pg_catalog.text[])[i], ' and ') FROM generate_series(1, 6) i
-					WHERE CASE i WHEN 1 THEN host[2] = stated[2] AND mod(host[1] - stated[1], host[2]) <> 0
-						     WHEN 3 THEN false
-						     ELSE host[i] <> stated[i] AND (i < 6 OR host[4] > 0) END;
-			BEGIN
-				IF differs IS NOT NULL THEN
-					RAISE object_not_in_prerequisite_state USING
-						MESSAGE = 'the loaded module has another layout, which differs in ' || differs,
-						DETAIL = format('The host has "%3$s", and the database "%4$s".', VARIADIC host),
-						HINT = 'Load the module with the layout of the database.';
-				END IF;
-			END;$$, fields, keys[1:6], spelling, spelled);
-		-- One that fails unless the variable tick is within the layout's years.
-		check_tick CONSTANT text := format($$
-			IF tick NOT BETWEEN 0 AND %s THEN
-				RAISE sequence_generator_limit_exceeded USING
-					MESSAGE = 'the present time is outside the years of the layout "%s"',
-					DETAIL = %%s, HINT = 'Check its epoch_ms and time_bits, and the clock.';
-			END IF;$$, last_tick, spelled);
+	IF old -> 'ids' <> new -> 'ids' THEN
+		-- The catalog does not record what a function calls if its body is a string.
+		SELECT pg_describe_object(classid, objid, objsubid) INTO item FROM pg_depend
+			WHERE refclassid = 'pg_proc'::regclass AND refobjid = ANY(ours)
+			  AND (classid, objid) IS DISTINCT FROM (refclassid, ours[2])
+			UNION ALL SELECT pg_describe_object(tableoid, oid, 0) FROM pg_proc
+			WHERE (provolatile = 'i' OR EXISTS (SELECT FROM pg_depend d
+				WHERE refclassid = 'pg_proc'::regclass AND (classid = 'pg_class'::regclass OR
+				  EXISTS (SELECT FROM pg_attrdef a JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+					   WHERE (a.tableoid, a.oid) = (d.classid, d.objid) AND attgenerated <> ''))))
+			  AND proname !~ '^_?snowflake_(next|time|machine|sequence|m.._id|compose|set_layout|held)$'
+			  AND prosrc ~* '[[:<:]]snowflake_(time|machine|sequence|m.._id|compose)[[:>:]]' LIMIT 1;
+		IF FOUND THEN
+			RAISE dependent_objects_still_exist USING
+				MESSAGE = 'cannot change this database''s snowflake layout',
+				DETAIL = format('It is used by %s.', item),
+				HINT = 'Stored ids would change their meaning. Use another database for another layout.';
+		END IF;
+		IF to_regclass(home || '.snowflake_stand_in') IS NOT NULL THEN
+			EXECUTE format('ALTER SEQUENCE %s.snowflake_stand_in RESTART', home);
+		END IF;
+		-- A cached plan is made again only if a function that it names has changed.
+		FOR item IN SELECT oid::regprocedure FROM pg_proc WHERE oid = ANY(ours) LOOP
+			EXECUTE format('ALTER FUNCTION %s COST 100', item);
+		END LOOP;
+	END IF;
+	RETURN new ->> 'layout';
+END $$;
 
-		-- What each function that exists has of the layout.
-		fingerprints CONSTANT text := $$
-			SELECT jsonb_object_agg(oid, coalesce(pg_get_function_sqlbody(oid),
-				substring(prosrc, '-- [(][0-9,]*[)]'), substring(prosrc, '& ~[(](0:|[1-9][^)]*)'), prosrc))
-			  FROM pg_proc WHERE oid = ANY($1)$$;
-		readers CONSTANT oid[] := ARRAY(SELECT to_regprocedure(home || '.snowflake_' || unnest(ARRAY[
-			'time(bigint)', 'machine(bigint)', 'sequence(bigint)', 'min_id(timestamptz)', 'max_id(timestamptz)',
-			'compose(timestamptz, bigint, bigint)', 'next(bigint)'])));
-		counter CONSTANT text := home || '.snowflake_stand_in';
-		old jsonb;
-		new jsonb;
-		obstacle text;
+-- An id of the device, translated. To read the host's layout costs several ids. So if host is
+-- NULL, the epoch is taken to be where it was when c was written, and the result is NULL
+-- unless that gives the id the present time to within 10 ms.
+-- An empty search path costs less than a named one. It puts the caller's temporary types
+-- first, so this body qualifies each type whose name is no keyword.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_draw(c jsonb, host jsonb) RETURNS bigint
+LANGUAGE plpgsql PARALLEL SAFE SET search_path = '' AS $$
+DECLARE
+	time_shift CONSTANT int := (c -> 'time_shift')::int;
+	tick_ms CONSTANT float := (c -> 'tick_ms')::int;
+	id bigint;
+	tick bigint;
+	held boolean;
+	age_ms float;
+BEGIN
+	IF NOT has_function_privilege('pg_read_file(pg_catalog.text)'::pg_catalog.regprocedure, 'EXECUTE') THEN
+		RAISE insufficient_privilege USING
+			MESSAGE = format('snowflake_next() belongs to %I, who may not read /dev/snowflake', current_user),
+			HINT = 'Have a superuser run snowflake.sql in this database again.';
+	END IF;
+	id := pg_read_file('/dev/snowflake')::bigint;
+	tick := (id >> time_shift) + coalesce(host -> 'ahead', c -> 'ahead')::bigint;
+	held := tick BETWEEN 0 AND (c -> 'last_tick')::bigint;
+	age_ms := date_part('epoch', clock_timestamp()) * 1000 - (c -> 'epoch_ms')::bigint - tick * tick_ms;
+
+	IF host IS NULL AND NOT (held AND age_ms BETWEEN -10 AND tick_ms + 10) THEN
+		RETURN NULL;
+	ELSIF host = '{}' AND abs(age_ms) > 86400000 THEN
+		RAISE object_not_in_prerequisite_state USING
+			MESSAGE = 'the device''s ids are over a day from the present in this database''s layout',
+			HINT = 'Let the server read /sys/class/misc/snowflake, which has the host''s layout.';
+	ELSIF NOT held THEN
+		RAISE sequence_generator_limit_exceeded USING
+			MESSAGE = format('the present time is outside the years of the layout "%s"', c ->> 'layout'),
+			DETAIL = format('The host has "%s".', host ->> 'layout'),
+			HINT = 'Check its epoch_ms and time_bits, and the clock.';
+	END IF;
+	RETURN (tick << time_shift) | (id & ~(-1::bigint << time_shift));
+END $$;
+
+-- The counter holds the tick and the sequence of the last id. If machine is NULL, it is a hash
+-- of the session's process id. random() would disturb a test that calls setseed().
+CREATE OR REPLACE FUNCTION @schema@._snowflake_stand_in(c jsonb, tick numeric, counter regclass, machine bigint)
+RETURNS bigint LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	bits CONSTANT int := c -> 'sequence_bits';
+	sequence_max CONSTANT bigint := c -> 'sequence_max';
+	last_tick CONSTANT bigint := c -> 'last_tick';
+	first CONSTANT bigint := CASE WHEN machine IS NULL THEN uuid_hash_extended(gen_random_uuid(), 0) ELSE 0 END;
+	n bigint;
+BEGIN
+	-- Rolling this block back frees the lock at once, and leaves the counter as it is.
 	BEGIN
-		EXECUTE format('DO %L', format('DECLARE host CONSTANT bigint[] := %L; BEGIN %s END', host, check_host));
-		EXECUTE fingerprints INTO old USING readers;
-
-		IF stand_in THEN
-			RAISE WARNING 'snowflake_next() is a stand-in for tests: its ids are unique only in this database';
-			IF machine NOT BETWEEN 0 AND machine_max THEN
-				RAISE numeric_value_out_of_range USING MESSAGE =
-					format('stand_in_machine ''%s'' is not from 0 to %s', machine, machine_max);
-			END IF;
-			IF to_regclass(counter) IS NULL THEN
-				EXECUTE format('CREATE SEQUENCE %s', counter);
-			END IF;
-			-- The counter holds the tick and the sequence of the last id. Rolling the block
-			-- back frees the lock at once, and leaves the counter as it is. A session's machine
-			-- id is a hash of its process id. random() would disturb a test that calls setseed().
-			EXECUTE format($$
-				CREATE OR REPLACE FUNCTION %s.snowflake_next() RETURNS bigint
-				LANGUAGE plpgsql VOLATILE SECURITY DEFINER
-				SET search_path = pg_catalog, pg_temp AS %L
-			$$, home, format($$
-				DECLARE
-					counter CONSTANT regclass := %1$L;
-					tick bigint := %2$s;
-					n bigint;
-				BEGIN
-					%3$s
-					PERFORM pg_advisory_xact_lock(x'736e6f77'::int, 0);
-					n := nextval(counter);
-					IF n >> %4$s < tick THEN
-						n := setval(counter, (tick << %4$s) | (%5$s & %6$s));
-					END IF;
-					RAISE no_data_found;
-				EXCEPTION WHEN no_data_found THEN
-					tick := n >> %4$s;
-					%3$s
-					RETURN (tick << %7$s) | ((%8$s & %9$s::bigint) << %10$s) | ((n & %6$s) << %11$s);
-				END
-			$$, counter, format(tick_at, 'clock_timestamp()'), format(check_tick, '''This is the stand-in.'''),
-			    sequence_bits, CASE WHEN machine IS NULL THEN 'uuid_hash_extended(gen_random_uuid(), 0)' ELSE '0' END,
-			    sequence_max, time_shift,
-			    coalesce(machine::text, 'hashint8extended(pg_backend_pid(), timestamp_hash(pg_postmaster_start_time() AT TIME ZONE ''UTC''))'),
-			    machine_max, machine_shift, sequence_shift));
-		ELSE
-			-- It reads the device and the host's layout with its owner's rights, and can read
-			-- nothing else. To read the layout would cost several ids. So it is taken to be as
-			-- it is now, as long as that gives an id the present time to within 10 ms.
-			-- An empty search path costs less than a named one. It puts the caller's temporary
-			-- types first, so this body qualifies each type whose name is no keyword.
-			EXECUTE format($$
-				CREATE OR REPLACE FUNCTION %s.snowflake_next() RETURNS bigint
-				LANGUAGE plpgsql VOLATILE PARALLEL SAFE SECURITY DEFINER
-				SET search_path = '' AS %L
-			$$, home, format($$
-				DECLARE
-					id bigint;
-				BEGIN
-					IF NOT has_function_privilege('pg_read_file(pg_catalog.text)'::pg_catalog.regprocedure, 'EXECUTE') THEN
-						RAISE insufficient_privilege USING
-							MESSAGE = format('snowflake_next() belongs to %%I, who may not read /dev/snowflake', current_user),
-							HINT = 'Have a superuser run snowflake.sql in this database again.';
-					END IF;
-					id := pg_read_file('/dev/snowflake')::bigint;
-					IF id >> %1$s BETWEEN %2$s AND %3$s AND to_timestamp(%5$s) = date_bin(
-						'%6$s ms', clock_timestamp() - (id >> %1$s) * interval '%4$s ms', to_timestamp(%5$s))
-					THEN
-						RETURN id%12$s;
-					END IF;
-
-					DECLARE
-						host CONSTANT bigint[] := %8$s;
-						tick CONSTANT bigint := (id >> %1$s) + coalesce((host[1] - %9$s) / %4$s, %7$s);
-					BEGIN
-						IF host[1] IS NULL AND abs(extract(epoch FROM clock_timestamp()) - %5$s - (id >> %1$s) * 0.001 * %4$s) > 86400 THEN
-							RAISE object_not_in_prerequisite_state USING
-								MESSAGE = 'the device''s ids are over a day from the present in this database''s layout',
-								HINT = 'Let the server read /sys/class/misc/snowflake, which has the host''s layout.';
-						END IF;
-						%10$s
-						%11$s
-						RETURN (tick << %1$s) | (id & ~(-1::bigint << %1$s));
-					END;
-				END
-			$$, time_shift, -ticks, least(last_tick - ticks, highest[1] / tick_ms), tick_ms,
-			    round((epoch_ms + ticks * tick_ms - 10) / 1e3, 3), tick_ms + 20, ticks, read_host, epoch_ms, check_host,
-			    format(check_tick, format('format(%L, VARIADIC host)', format('The host has "%s".', spelling))),
-			    nullif(' + ' || (ticks << time_shift), ' + 0')));
+		PERFORM pg_advisory_xact_lock(x'736e6f77'::int, 0);
+		n := nextval(counter);
+		IF n >> bits < tick AND tick <= last_tick THEN
+			n := setval(counter, (tick::bigint << bits) | (first & sequence_max));
 		END IF;
-
-		-- The id with a logical shard in its machine field. Only one host at a time
-		-- may own a shard. NULL is an error too, and not an id.
-		EXECUTE format($$
-			CREATE OR REPLACE FUNCTION %s.snowflake_next(shard bigint) RETURNS bigint
-			LANGUAGE plpgsql VOLATILE PARALLEL %s
-			SET search_path = pg_catalog, pg_temp AS %L
-		$$, home, CASE WHEN stand_in THEN 'UNSAFE' ELSE 'SAFE' END, format($$
-			BEGIN
-				%4$s
-				RETURN (%3$s.snowflake_next() & ~(%1$s::bigint << %2$s)) | (shard << %2$s);
-			END
-		$$, machine_max, machine_shift, home, format(check_field, 'shard', machine_max)));
-
-		-- When an id's tick began, and its other fields.
-		EXECUTE format($$
-			CREATE OR REPLACE FUNCTION %1$s.snowflake_time(id bigint) RETURNS timestamptz
-			LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-			RETURN (timestamp 'epoch' +
-				((id >> %2$s) * %3$s + %4$s) * interval '1 millisecond') AT TIME ZONE 'UTC';
-
-			CREATE OR REPLACE FUNCTION %1$s.snowflake_machine(id bigint) RETURNS bigint
-			LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE RETURN (id >> %5$s) & %6$s;
-
-			CREATE OR REPLACE FUNCTION %1$s.snowflake_sequence(id bigint) RETURNS bigint
-			LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE RETURN (id >> %7$s) & %8$s
-		$$, home, time_shift, tick_ms, epoch_ms, machine_shift, machine_max, sequence_shift, sequence_max);
-
-		-- The lowest and the highest id of the tick that holds t. Outside the layout's
-		-- years they are clamped, so that a range wholly outside is empty.
-		EXECUTE format($$
-			CREATE OR REPLACE FUNCTION %4$s.snowflake_min_id(t timestamptz) RETURNS bigint
-			LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-			RETURN CASE WHEN %1$s > %2$s THEN 9223372036854775807
-				    ELSE greatest(%1$s, 0)::bigint << %3$s END;
-
-			CREATE OR REPLACE FUNCTION %4$s.snowflake_max_id(t timestamptz) RETURNS bigint
-			LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-			RETURN CASE WHEN %1$s < 0 THEN -1
-				    ELSE (least(%1$s, %2$s)::bigint << %3$s) | ~(-1::bigint << %3$s) END
-		$$, format(tick_at, 't'), last_tick, time_shift, home);
-
-		-- The comment in its body is its fingerprint.
-		EXECUTE format($$
-			CREATE OR REPLACE FUNCTION %s.snowflake_compose(t timestamptz, machine bigint, sequence bigint)
-			RETURNS bigint LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
-			SET search_path = pg_catalog, pg_temp AS %L
-		$$, home, format($$
-			-- %s
-			DECLARE
-				tick CONSTANT numeric := %s;
-			BEGIN
-				%s
-				%s
-				IF tick NOT BETWEEN 0 AND %s THEN
-					RAISE datetime_field_overflow USING
-						MESSAGE = concat(t, CASE WHEN tick < 0 THEN ' is before the epoch' ELSE ' is after the end' END, ' of the layout'),
-						HINT = 'Ids hold times from snowflake_time(0) to snowflake_time(snowflake_max_id(''infinity'')).';
-				END IF;
-				RETURN (tick::bigint << %s) | (machine << %s) | (sequence << %s);
-			END
-		$$, (epoch_ms, tick_ms, last_tick, machine_bits, sequence_bits, machine_shift), format(tick_at, 't'),
-		    format(check_field, 'machine', machine_max), format(check_field, 'sequence', sequence_max),
-		    last_tick, time_shift, machine_shift, sequence_shift));
-
-		EXECUTE format('CREATE OR REPLACE FUNCTION %s.snowflake_layout() RETURNS text
-				LANGUAGE sql STABLE PARALLEL SAFE AS %L', home, format('SELECT %L', spelled));
-
-		EXECUTE fingerprints INTO new USING readers;
-		IF old <> new THEN
-			IF current_setting('devsnowflake.installing', true) = 'on' THEN
-				RAISE object_not_in_prerequisite_state USING
-					MESSAGE = 'this database already has another snowflake layout',
-					DETAIL = format('%s would change.', (SELECT min(key::oid::regprocedure::text)
-									       FROM jsonb_each(old) WHERE value <> new -> key)),
-					HINT = 'Stored ids would change their meaning. If there are none, use snowflake_set_layout().';
-			END IF;
-			-- The catalog does not record what a function calls if its body is a string.
-			SELECT pg_describe_object(classid, objid, objsubid) INTO obstacle FROM pg_depend
-				WHERE refclassid = 'pg_proc'::regclass
-				  AND refobjid = ANY(readers || to_regprocedure(home || '.snowflake_next()')::oid)
-				UNION ALL SELECT pg_describe_object(tableoid, oid, 0) FROM pg_proc
-				WHERE (provolatile = 'i' OR EXISTS (SELECT FROM pg_depend d
-					WHERE refclassid = 'pg_proc'::regclass AND (classid = 'pg_class'::regclass OR
-					  EXISTS (SELECT FROM pg_attrdef a JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
-						   WHERE (a.tableoid, a.oid) = (d.classid, d.objid) AND attgenerated <> ''))))
-				  AND proname !~ '^snowflake_(next|time|machine|sequence|m.._id|compose|set_layout)$'
-				  AND prosrc ~* '[[:<:]]snowflake_(time|machine|sequence|m.._id|compose)[[:>:]]' LIMIT 1;
-			IF obstacle IS NOT NULL THEN
-				RAISE dependent_objects_still_exist USING
-					MESSAGE = 'cannot change this database''s snowflake layout',
-					DETAIL = format('It is used by %s.', obstacle),
-					HINT = 'Stored ids would change their meaning. Use another database for another layout.';
-			END IF;
-		END IF;
-		IF stand_in AND (old = new) IS NOT TRUE THEN
-			EXECUTE format('ALTER SEQUENCE %s RESTART', counter);
-		END IF;
-		RETURN spelled;
+		RAISE no_data_found;
+	EXCEPTION WHEN no_data_found THEN
 	END;
-END
-$set_layout$;
+	IF tick < 0 OR greatest(tick, n >> bits) > last_tick THEN
+		RAISE sequence_generator_limit_exceeded USING
+			MESSAGE = format('the present time is outside the years of the layout "%s"', c ->> 'layout'),
+			DETAIL = 'This is the stand-in.', HINT = 'Check its epoch_ms and time_bits, and the clock.';
+	END IF;
+	machine := coalesce(machine, hashint8extended(pg_backend_pid(), timestamp_hash(pg_postmaster_start_time() AT TIME ZONE 'UTC')));
+	RETURN (n >> bits << (c -> 'time_shift')::int) | ((n & sequence_max) << (c -> 'sequence_shift')::int) |
+	       ((machine & (c -> 'machine_max')::bigint) << (c -> 'machine_shift')::int);
+END $$;
+
+-- The value n in its place as the field "machine" or "sequence". NULL is an error too.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_field(c jsonb, field text, argument text, n bigint) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	IF n IS NULL OR n NOT BETWEEN 0 AND (c -> (field || '_max'))::bigint THEN
+		RAISE numeric_value_out_of_range USING
+			MESSAGE = format('%s %L is not from 0 to %s', argument, n, c -> (field || '_max'));
+	END IF;
+	RETURN n << (c -> (field || '_shift'))::int;
+END $$;
+
+-- The tick of the time t in its place, if the layout holds it.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_held(c jsonb, t timestamptz, tick numeric) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	IF tick NOT BETWEEN 0 AND (c -> 'last_tick')::bigint THEN
+		RAISE datetime_field_overflow USING
+			MESSAGE = format('%s is %s of the layout', t, CASE WHEN tick < 0 THEN 'before the epoch' ELSE 'after the end' END),
+			HINT = 'Ids hold times from snowflake_time(0) to snowflake_time(snowflake_max_id(''infinity'')).';
+	END IF;
+	RETURN tick::bigint << (c -> 'time_shift')::int;
+END $$;
+
+-- The tick that holds the time t.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_tick(t timestamptz) RETURNS numeric
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN floor((extract(epoch FROM t AT TIME ZONE 'UTC') * 1000 - (@c@ -> 'epoch_ms')::bigint) / (@c@ -> 'tick_ms')::int);
+
+CREATE OR REPLACE FUNCTION @schema@.snowflake_layout() RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE RETURN @c@ ->> 'layout';
+
+CREATE OR REPLACE FUNCTION @schema@.snowflake_time(id bigint) RETURNS timestamptz
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN (timestamp 'epoch' + ((id >> (@c@ -> 'time_shift')::int) * (@c@ -> 'tick_ms')::int +
+			     (@c@ -> 'epoch_ms')::bigint) * interval '1 millisecond') AT TIME ZONE 'UTC';
+
+CREATE OR REPLACE FUNCTION @schema@.snowflake_machine(id bigint) RETURNS bigint
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN (id >> (@c@ -> 'machine_shift')::int) & (@c@ -> 'machine_max')::bigint;
+
+CREATE OR REPLACE FUNCTION @schema@.snowflake_sequence(id bigint) RETURNS bigint
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN (id >> (@c@ -> 'sequence_shift')::int) & (@c@ -> 'sequence_max')::bigint;
+
+-- Outside the layout's years these two are clamped, so that a range wholly outside is empty.
+CREATE OR REPLACE FUNCTION @schema@.snowflake_min_id(t timestamptz) RETURNS bigint
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN CASE WHEN @schema@._snowflake_tick(t) > (@c@ -> 'last_tick')::bigint THEN 9223372036854775807
+	    ELSE greatest(@schema@._snowflake_tick(t), 0)::bigint << (@c@ -> 'time_shift')::int END;
+
+CREATE OR REPLACE FUNCTION @schema@.snowflake_max_id(t timestamptz) RETURNS bigint
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN CASE WHEN @schema@._snowflake_tick(t) < 0 THEN -1
+	    ELSE ~(~ least(@schema@._snowflake_tick(t), (@c@ -> 'last_tick')::bigint)::bigint
+		   << (@c@ -> 'time_shift')::int) END;
+
+CREATE OR REPLACE FUNCTION @schema@.snowflake_compose(t timestamptz, machine bigint, sequence bigint) RETURNS bigint
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN @schema@._snowflake_field(@c@, 'machine', 'machine', machine) |
+       @schema@._snowflake_field(@c@, 'sequence', 'sequence', sequence) |
+       @schema@._snowflake_held(@c@, t, @schema@._snowflake_tick(t));
+
+	$functions$;
 BEGIN
 	IF home IS NULL THEN
 		RAISE invalid_schema_name USING MESSAGE = 'no schema has been selected to create in';
@@ -398,20 +362,65 @@ BEGIN
 			HINT = 'This database does not need snowflake.sql.';
 	END IF;
 
-	EXECUTE format($$
-		CREATE OR REPLACE FUNCTION %s.snowflake_set_layout(layout text DEFAULT NULL) RETURNS text
-		LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS %L
-	$$, home, format($$
-		DECLARE
-			home CONSTANT text := %L;
-			stand_in CONSTANT boolean := %L;
-			machine CONSTANT bigint := %L;
-		BEGIN %s; END
-	$$, home, stand_in IS TRUE, nullif(machine, -1), set_layout));
+	-- Another role may own the functions that exist, so their source is read and never run.
+	-- 0.3 spelled the layout in snowflake_layout(). Before that, three functions held its numbers.
+	WITH old AS (
+		SELECT jsonb_object_agg(name, regexp_replace(pg_get_functiondef(oid), '::[a-z]+|[''() ]', '', 'g')) AS bare,
+		       jsonb_object_agg(name, nullif(split_part(prosrc, '''', 2), '')) AS quoted
+		  FROM unnest('{_snowflake_constants(), snowflake_layout(), snowflake_time(bigint),
+				snowflake_min_id(timestamptz), snowflake_next(bigint)}'::text[]) name
+		  JOIN pg_proc ON oid = to_regprocedure(home || '.' || name))
+	SELECT coalesce((quoted ->> '_snowflake_constants()')::jsonb ->> 'layout', quoted ->> 'snowflake_layout()',
+			'epoch_ms=' || clock[3] || ' tick_ms=' || clock[2] || ' time_bits=' || bit_count(last_tick::bit(64)) ||
+			' machine_bits=' || bits || ' sequence_bits=' || clock[1]::int - bits || ' machine_low=' || (field[2] = '0')::int)
+	  INTO stored
+	  FROM old, regexp_match(bare ->> 'snowflake_time(bigint)', 'id>>([0-9]+)[*]([0-9]+)[+]([0-9]+)') clock,
+	       CAST(substring(bare ->> 'snowflake_min_id(timestamptz)', '>([0-9]+)THEN') AS bigint) last_tick,
+	       regexp_match(bare ->> 'snowflake_next(bigint)', '&~([0-9]+)<<([0-9]+)') field,
+	       bit_count(field[1]::bigint::bit(64)) bits;
+	item := min(to_regprocedure(home || '.' || name)::text) FROM unnest(signatures) name WHERE name LIKE 'snowflake%';
+	IF stored IS NULL AND item IS NOT NULL THEN
+		RAISE duplicate_function USING
+			MESSAGE = format('%s already exists, but not the functions that hold its layout', item),
+			HINT = 'Restore them from a dump, or run snowflake.sql in another schema.';
+	END IF;
 
-	PERFORM set_config('devsnowflake.installing', 'on', true);
-	EXECUTE format('SELECT %s.snowflake_set_layout($1)', home) USING layout;
-	PERFORM set_config('devsnowflake.installing', '', true);
+	EXECUTE replace(replace(functions, '@c@', '@schema@._snowflake_constants()'), '@schema@', home);
+
+	IF stand_in THEN
+		RAISE WARNING 'snowflake_next() is a stand-in for tests: its ids are unique only in this database';
+		IF to_regclass(counter) IS NULL THEN
+			EXECUTE format('CREATE SEQUENCE %s', counter);
+		ELSIF stored IS NULL THEN
+			EXECUTE format('ALTER SEQUENCE %s RESTART', counter);
+		END IF;
+		EXECUTE format($$
+			CREATE OR REPLACE FUNCTION %1$s.snowflake_next() RETURNS bigint LANGUAGE sql SECURITY DEFINER
+			RETURN %1$s._snowflake_stand_in(%1$s._snowflake_constants(), %1$s._snowflake_tick(clock_timestamp()),
+							%2$L::regclass, %3$L::bigint)
+		$$, home, counter, machine);
+	ELSE
+		-- It reads the device and the host's layout with its owner's rights, and nothing else.
+		EXECUTE format($$
+			CREATE OR REPLACE FUNCTION %1$s.snowflake_next() RETURNS bigint LANGUAGE sql SECURITY DEFINER PARALLEL SAFE
+			RETURN coalesce(%1$s._snowflake_draw(%1$s._snowflake_constants(), NULL::jsonb),
+					%1$s._snowflake_draw(%1$s._snowflake_constants(), %1$s._snowflake_host(%1$s._snowflake_constants())))
+		$$, home);
+	END IF;
+	-- SET keeps the first from being inlined into a plan that another role might run.
+	EXECUTE format($$
+		CREATE OR REPLACE FUNCTION %1$s.snowflake_next(shard bigint) RETURNS bigint
+		LANGUAGE sql PARALLEL %3$s SET search_path = ''
+		RETURN %1$s._snowflake_field(%1$s._snowflake_constants(), 'machine', 'shard', shard) |
+		       (%1$s.snowflake_next() & ~((%1$s._snowflake_constants() -> 'machine_max')::bigint
+						  << (%1$s._snowflake_constants() -> 'machine_shift')::int));
+
+		CREATE OR REPLACE FUNCTION %1$s.snowflake_set_layout(layout text DEFAULT NULL) RETURNS text LANGUAGE sql
+		RETURN (SELECT %1$s._snowflake_store(%1$L::text, %1$s._snowflake_constants(), c,
+						     CASE WHEN NOT %2$L THEN %1$s._snowflake_host(c) END)
+			  FROM %1$s._snowflake_parse(coalesce(layout,
+				CASE WHEN NOT %2$L THEN %1$s._snowflake_host(NULL::jsonb) ->> 'layout' END)) c)
+	$$, home, stand_in, CASE WHEN stand_in THEN 'UNSAFE' ELSE 'SAFE' END);
 
 	-- The extension would take these grants for a superuser's, once a superuser is the owner.
 	FOR item IN
@@ -422,13 +431,26 @@ BEGIN
 		EXECUTE format('REVOKE ALL ON FUNCTION %s FROM %s CASCADE', shard, item);
 		RAISE WARNING '% has lost its grant on %, which no superuser gave', item, shard;
 	END LOOP;
-	-- Replacing a function keeps its owner, who could change it again.
-	FOREACH item IN ARRAY ARRAY[
-		'next()', 'next(bigint)', 'time(bigint)', 'machine(bigint)', 'sequence(bigint)', 'min_id(timestamptz)',
-		'max_id(timestamptz)', 'compose(timestamptz, bigint, bigint)', 'layout()', 'set_layout(text)']
-	LOOP
-		EXECUTE format('ALTER FUNCTION %s.snowflake_%s OWNER TO CURRENT_USER', home, item);
+	-- Replacing a function keeps its owner, who could change it again. A role that may call
+	-- a function needs its helpers too, whatever the default privileges are.
+	FOREACH item IN ARRAY signatures LOOP
+		EXECUTE format('ALTER FUNCTION %s.%s OWNER TO CURRENT_USER', home, item);
+		IF starts_with(item, '_') THEN
+			EXECUTE format('GRANT EXECUTE ON FUNCTION %s.%s TO PUBLIC', home, item);
+		END IF;
 	END LOOP;
+
+	EXECUTE format('SELECT %s.snowflake_set_layout($1)', home)
+		USING coalesce(nullif(current_setting('devsnowflake.layout', true), ''), stored);
+	EXECUTE format($$SELECT %1$s._snowflake_parse($1) -> 'ids' = %1$s._snowflake_constants() -> 'ids',
+				%1$s._snowflake_field(%1$s._snowflake_constants(), 'machine', 'stand_in_machine', $2)$$, home)
+		INTO fits USING stored, CASE WHEN stand_in THEN coalesce(machine, 0) ELSE 0 END;
+	IF NOT fits THEN
+		RAISE object_not_in_prerequisite_state USING
+			MESSAGE = 'this database already has another snowflake layout',
+			DETAIL = format('It has "%s".', stored),
+			HINT = 'Stored ids would change their meaning. If there are none, use snowflake_set_layout().';
+	END IF;
 	PERFORM set_config('search_path', path, true);
 END
 $script$;
