@@ -10,6 +10,7 @@ PACKAGES	+= postgresql $(POSTGRESQL_DEV) util-linux
 
 $(call suite,TESTS,postgresql,postgresql guest-native,PG_CONFIG=$(PG_CONFIG) $(POSTGRESQL_TESTS)/module.sh)
 $(call suite,TESTS,postgresql-offline,postgresql guest-native,PG_CONFIG=$(PG_CONFIG) $(POSTGRESQL_TESTS)/offline.sh)
+$(call suite,CI_TESTS,release-databases,postgresql guest-native,PG_CONFIG=$(PG_CONFIG) selftests/release/databases.sh)
 $(call suite,SLOW_TESTS,postgresql-series,$(POSTGRESQL_TESTS)/series.sh postgresql guest-native)
 
 bench-postgresql: postgresql guest-native FORCE

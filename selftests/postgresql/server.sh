@@ -84,8 +84,8 @@ stop()
 	as_server "$BIN/pg_ctl" -s -t 300 -D "$1" -m "${2:-fast}" stop
 }
 
-# Runs the calling script again in the native guest, which sees the cluster "main".
-# That is made here, where starting processes is cheap.
+# enter_guest [OPTION...]: runs the calling script again under with-module. The guest sees the
+# cluster "main", which is made here, where starting processes is cheap.
 enter_guest()
 {
 	local config=${PG_CONFIG:-pg_config}
@@ -94,6 +94,6 @@ enter_guest()
 	make_work
 	install_server "$config"
 	make_cluster main
-	IN_GUEST=1 "$RIG/with-module" "$0"
+	IN_GUEST=1 "$RIG/with-module" "$@" "$0"
 	exit
 }
