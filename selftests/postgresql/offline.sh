@@ -2,15 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # PostgreSQL on a host without the module: the extension's layouts, decoding and dumps, and
-# the checks of the two files below.
+# the checks of the two files at the end.
 
 # shellcheck source=selftests/postgresql/session.sh
 . "$(dirname "$0")/session.sh"
 [[ ! -e /dev/snowflake ]] || KERNEL=native exec "$RIG/boot.sh" "${0@Q}"
-# shellcheck source=selftests/postgresql/script.sh
-. "$HERE/script.sh"
-# shellcheck source=selftests/postgresql/stand_in.sh
-. "$HERE/stand_in.sh"
 
 DISCORD='epoch_ms=1420070400000 tick_ms=1 time_bits=42 machine_bits=10 sequence_bits=12 machine_low=0'
 
@@ -215,6 +211,8 @@ check 'the recipe for days has the bounds of the command' days
 check 'the recipe for partitions routes and prunes' partitions
 check 'dumps keep the layout, however they are restored' dumps
 check "a dump replaces another layout only where there are no rows" dump_over_layout
-script_checks
-stand_in_checks
+# shellcheck source=selftests/postgresql/script.sh
+. "$HERE/script.sh"
+# shellcheck source=selftests/postgresql/stand_in.sh
+. "$HERE/stand_in.sh"
 finish

@@ -163,8 +163,9 @@ script_sets_layout()
 	decodes
 	refused "SET ROLE app; SELECT snowflake_set_layout('tsid')" 42501
 	is 'SELECT snowflake_layout()' "$DISCORD"
-	sql 'SET ROLE owner; PREPARE epoch AS SELECT snowflake_time(0)::date; EXECUTE epoch'
-	is "SELECT snowflake_set_layout('tsid') <> ''; EXECUTE epoch" $'t\n2020-01-01'
+	sql 'SET ROLE owner; PREPARE epoch AS SELECT snowflake_time(0)::date; PREPARE layout AS SELECT left(snowflake_layout(), 13);
+	     EXECUTE epoch; EXECUTE layout'
+	is "SELECT snowflake_set_layout('tsid') <> ''; EXECUTE epoch; EXECUTE layout" $'t\n2020-01-01\nepoch_ms=1577'
 	sql 'CREATE TABLE t (id bigint); CREATE INDEX i ON t (snowflake_time(id))'
 	refused "SELECT snowflake_set_layout('discord')" 2BP01 'index public.i'
 	# After a restore, and without a layout, the script keeps the database's.
@@ -224,17 +225,14 @@ script_translates()
 	refused 'SELECT snowflake_next()' 55000 'over a day from the present'
 }
 
-script_checks()
-{
-	check 'the extension adopts the layout of snowflake.sql, and gives its results' same_results
-	check "the script's functions are taken over, with defaults and privileges" adoption
-	check 'a function that snowflake.sql did not make is left alone' foreign_function
-	check "neither installer runs a function of the database's owner" search_path
-	check 'snowflake.sql fails with status 3, and changes nothing' script_failures
-	check 'snowflake.sql works in other clients, and with CRLF' other_clients
-	check 'a grant of the shard privilege by a mere owner is not taken over' owners_grants
-	check "snowflake.sql runs inside a migration's transaction" in_transaction
-	check "the script's snowflake_set_layout reads every text, and minds an index" script_sets_layout
-	check "the script's functions prune partitions, and are inlined" script_plans
-	check "the script translates the host's ids as the library does" script_translates
-}
+check 'the extension adopts the layout of snowflake.sql, and gives its results' same_results
+check "the script's functions are taken over, with defaults and privileges" adoption
+check 'a function that snowflake.sql did not make is left alone' foreign_function
+check "neither installer runs a function of the database's owner" search_path
+check 'snowflake.sql fails with status 3, and changes nothing' script_failures
+check 'snowflake.sql works in other clients, and with CRLF' other_clients
+check 'a grant of the shard privilege by a mere owner is not taken over' owners_grants
+check "snowflake.sql runs inside a migration's transaction" in_transaction
+check "the script's snowflake_set_layout reads every text, and minds an index" script_sets_layout
+check "the script's functions prune partitions, and are inlined" script_plans
+check "the script translates the host's ids as the library does" script_translates

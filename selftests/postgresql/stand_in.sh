@@ -96,11 +96,8 @@ over_script()
 	is "SELECT snowflake_time(snowflake_next()) > now() - interval '5 min'" t
 }
 
-stand_in_checks()
-{
-	check "the script's stand-in needs no superuser, and its ids are unique and rise" script_stand_in
-	check "it follows the database's layout" script_follows_layout
-	check "the extension's stand-in does the same, is logged, and is in no dump" extension_stand_in
-	check 'only a superuser can turn it on' superuser_only
-	check "CREATE EXTENSION leaves a database with the script's stand-in able to draw" over_script
-}
+check "the script's stand-in needs no superuser, and its ids are unique and rise" script_stand_in
+check "it follows the database's layout" script_follows_layout
+check "the extension's stand-in does the same, is logged, and is in no dump" extension_stand_in
+check 'only a superuser can turn it on' superuser_only
+check "CREATE EXTENSION leaves a database with the script's stand-in able to draw" over_script

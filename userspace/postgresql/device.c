@@ -20,7 +20,7 @@
 #include "utils/wait_event.h"
 
 #include "../bindings/native/source.h"
-#include "device.h"
+#include "extension.h"
 
 #define TERM_MS 100
 #define RETRY_MS 20

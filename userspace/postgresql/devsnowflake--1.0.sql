@@ -11,6 +11,7 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 DO $$
 DECLARE
 	constants CONSTANT regprocedure := to_regprocedure('@extschema@._snowflake_constants()');
+	layout CONSTANT text := split_part(prosrc, '''', 2)::jsonb ->> 'layout' FROM pg_proc WHERE oid = constants;
 	shard CONSTANT regprocedure := to_regprocedure('@extschema@.snowflake_next(bigint)');
 	old CONSTANT regprocedure[] := ARRAY(SELECT to_regprocedure('@extschema@.snowflake_' || unnest(ARRAY[
 		'next()', 'next(bigint)', 'time(bigint)', 'machine(bigint)', 'sequence(bigint)', 'min_id(timestamptz)',
@@ -22,16 +23,15 @@ DECLARE
 	former regrole;
 	grantee regrole;
 BEGIN
-	PERFORM set_config('devsnowflake.adopted', coalesce((SELECT split_part(prosrc, '''', 2)::jsonb ->> 'layout'
-							       FROM pg_proc WHERE oid = constants), ''), true),
+	PERFORM set_config('devsnowflake.adopted', coalesce(layout, ''), true),
 		set_config('devsnowflake.adopted_helpers', array_to_string(helpers, ', '), true),
 		set_config('devsnowflake.adopted_stand_in', (pg_get_functiondef(old[1]) ~ '_stand_in' IS TRUE)::text, true);
-	IF num_nulls(VARIADIC old || constants) > 0 AND num_nonnulls(VARIADIC old || constants) > 0 THEN
+	IF (layout IS NULL OR num_nulls(VARIADIC old) > 0) AND num_nonnulls(VARIADIC old || constants) > 0 THEN
 		RAISE duplicate_function USING
 			MESSAGE = format('%s already exists, but not with all that this version of snowflake.sql makes',
 					 (array_remove(old || constants, NULL))[1]),
 			HINT = 'Run this version of snowflake.sql first, or create the extension in another schema.';
-	ELSIF constants IS NULL THEN
+	ELSIF layout IS NULL THEN
 		RETURN;
 	END IF;
 

@@ -5,9 +5,7 @@
 
 #include "utils/timestamp.h"
 
-#include "device.h"
-#include "record.h"
-#include "stand_in.h"
+#include "extension.h"
 
 PG_MODULE_MAGIC;
 

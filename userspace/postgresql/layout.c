@@ -8,7 +8,7 @@
 
 #include "mb/pg_wchar.h"
 
-#include "layout.h"
+#include "extension.h"
 
 struct snowflake_layout layout_parse(const char *words)
 {

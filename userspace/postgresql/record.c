@@ -33,9 +33,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "device.h"
-#include "record.h"
-#include "stand_in.h"
+#include "extension.h"
 
 #define RECORD "snowflake_layout"
 #define GUARD "snowflake_guard_layout"

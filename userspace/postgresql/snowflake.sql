@@ -184,9 +184,11 @@ BEGIN
 		RAISE WARNING 'epoch_ms=% is in 1970 and looks like seconds', new -> 'epoch_ms';
 	END IF;
 	-- This body is a stored format: the extension and later scripts read the layout from it.
+	-- The planner calls it often, and PL/pgSQL compiles it only once in a session.
+	new := new || jsonb_build_object('ahead', coalesce(host -> 'ahead', '0'));
 	EXECUTE format('CREATE OR REPLACE FUNCTION %s._snowflake_constants() RETURNS jsonb
-			LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE AS %L', home,
-		       format('SELECT %L::pg_catalog.jsonb', new || jsonb_build_object('ahead', coalesce(host -> 'ahead', '0'))));
+			LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS %L',
+		       home, format('BEGIN RETURN %L::pg_catalog.jsonb; END', new));
 
 	IF old -> 'ids' <> new -> 'ids' THEN
 		-- The catalog does not record what a function calls if its body is a string.
@@ -209,11 +211,13 @@ BEGIN
 		IF to_regclass(home || '.snowflake_stand_in') IS NOT NULL THEN
 			EXECUTE format('ALTER SEQUENCE %s.snowflake_stand_in RESTART', home);
 		END IF;
-		-- A cached plan is made again only if a function that it names has changed.
-		FOR item IN SELECT oid::regprocedure FROM pg_proc WHERE oid = ANY(ours) LOOP
-			EXECUTE format('ALTER FUNCTION %s COST 100', item);
-		END LOOP;
 	END IF;
+	-- Cached plans hold the old constants. One is made again only if a function that it names changes.
+	FOR item IN SELECT objid::regprocedure FROM pg_depend WHERE classid = refclassid AND refclassid = 'pg_proc'::regclass
+		AND refobjid = to_regprocedure(home || '._snowflake_constants()')
+	LOOP
+		EXECUTE format('ALTER FUNCTION %s COST 100', item);
+	END LOOP;
 	RETURN new ->> 'layout';
 END $$;
 

@@ -20,7 +20,7 @@
 #include "utils/timestamp.h"
 #include "utils/wait_event.h"
 
-#include "stand_in.h"
+#include "extension.h"
 
 #define AT_RANDOM (-1)
 

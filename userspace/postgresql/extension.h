@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef DEVSNOWFLAKE_LAYOUT_H
-#define DEVSNOWFLAKE_LAYOUT_H
+#ifndef DEVSNOWFLAKE_EXTENSION_H
+#define DEVSNOWFLAKE_EXTENSION_H
 
 #include "datatype/timestamp.h"
+#include "fmgr.h"
 
 #include <linux/snowflake_layout.h>
 #include <snowflake.h>
@@ -37,8 +38,41 @@ static inline bool layout_agrees(const struct snowflake_layout *a, const struct 
 	       snowflake_layout_ticks(a) == snowflake_layout_ticks(b);
 }
 
+/* layout.c */
+
 HIDDEN struct snowflake_layout layout_parse(const char *words);
 HIDDEN char *layout_spell(const struct snowflake_layout *layout);
 HIDDEN const char *layout_name(const struct snowflake_layout *layout);
 
-#endif /* DEVSNOWFLAKE_LAYOUT_H */
+/* record.c */
+
+/* The database's layout, for a call of one of the extension's functions. Never NULL. */
+HIDDEN const struct snowflake_layout *record_layout(FunctionCallInfo fcinfo);
+
+/*
+ * The same, for a function whose result may be stored in an index. If the transaction has
+ * written, no other can change the layout until it ends.
+ */
+HIDDEN const struct snowflake_layout *record_hold_layout(FunctionCallInfo fcinfo);
+
+/* device.c */
+
+/* A new id in @layout, which may differ from the last call's only after device_close(). */
+HIDDEN uint64_t device_draw(const struct snowflake_layout *layout);
+
+HIDDEN void device_close(void);
+
+/* The loaded module's layout. */
+HIDDEN struct snowflake_layout device_layout(void);
+
+/* stand_in.c */
+
+/* The setting devsnowflake.stand_in. */
+HIDDEN extern bool stand_in_is_on;
+
+HIDDEN void stand_in_define_settings(void);
+
+/* An id that no other session of this server gets for @layout, made without the device. */
+HIDDEN uint64_t stand_in_draw(const struct snowflake_layout *layout);
+
+#endif /* DEVSNOWFLAKE_EXTENSION_H */
