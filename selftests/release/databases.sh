@@ -7,7 +7,7 @@
 
 # shellcheck source=selftests/postgresql/session.sh
 . "$(dirname "$0")/../postgresql/session.sh"
-enter_guest -p 'machine_id=7 layout=sonyflake2'
+enter_guest 'machine_id=7 layout=sonyflake2'
 FROZEN=$TOP/selftests/release/databases
 SONYFLAKE='epoch_ms=1409529600000 tick_ms=10 time_bits=39 machine_bits=16 sequence_bits=8 machine_low=1'
 
@@ -40,7 +40,7 @@ extension_dump()
 extension_in_place()
 {
 	same "$(grep -vxF "$(sql 'SELECT oid::regprocedure, prosrc FROM pg_proc WHERE probin IS NOT NULL')" "$FROZEN/symbols.txt")" ''
-	sql 'COMMENT ON FUNCTION snowflake_guard_layout() IS NULL'
+	sql 'COMMENT ON FUNCTION snowflake_guard_layout() IS NULL; ALTER FUNCTION snowflake_layout() OWNER TO owner'
 	use extension
 	unchanged
 	refused "SET ROLE owner; BEGIN; DROP FUNCTION snowflake_layout();
