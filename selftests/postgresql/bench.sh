@@ -8,7 +8,7 @@
 # shellcheck source=selftests/postgresql/server.sh
 . "$(dirname "$0")/server.sh"
 use_one_cpu
-enter_guest machine_id=7
+enter_guest
 
 ROUNDS=${ROUNDS:-41} ROWS=50000 TRANSACTIONS=300
 kinds=(bigserial extension uuid script)

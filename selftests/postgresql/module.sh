@@ -5,7 +5,7 @@
 
 # shellcheck source=selftests/postgresql/session.sh
 . "$(dirname "$0")/session.sh"
-enter_guest machine_id=7
+enter_guest
 disposable || skip_all 'it reloads the module'
 
 # observed SQL: it is true in another session.

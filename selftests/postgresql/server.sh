@@ -84,7 +84,7 @@ stop()
 	as_server "$BIN/pg_ctl" -s -t 300 -D "$1" -m "${2:-fast}" stop
 }
 
-# enter_guest PARAMETERS: runs the calling script again in the native guest. That sees the
+# Runs the calling script again in the native guest, with the module's PARAMETERS. That sees the
 # cluster "main", which is made here, where starting processes is cheap.
 enter_guest()
 {
@@ -94,6 +94,6 @@ enter_guest()
 	make_work
 	install_server "$config"
 	make_cluster main
-	IN_GUEST=1 "$RIG/with-module" -p "$1" "$0"
+	IN_GUEST=1 "$RIG/with-module" -p "${PARAMETERS:-machine_id=7}" "$0"
 	exit
 }

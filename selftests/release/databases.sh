@@ -7,7 +7,7 @@
 
 # shellcheck source=selftests/postgresql/session.sh
 . "$(dirname "$0")/../postgresql/session.sh"
-enter_guest 'machine_id=7 layout=sonyflake2'
+PARAMETERS='machine_id=7 layout=sonyflake2' enter_guest
 FROZEN=$TOP/selftests/release/databases
 SONYFLAKE='epoch_ms=1409529600000 tick_ms=10 time_bits=39 machine_bits=16 sequence_bits=8 machine_low=1'
 
