@@ -21,7 +21,7 @@ draws()
 	echo 'threads 2'
 }
 
-# script LANGUAGE: its probe's input. The pause lets the stock from the dead server expire.
+# script LANGUAGE: its probe's input. The pause lets the dead server's prefetched ids expire.
 script()
 {
 	printf '%s\n' 'state twitter' "remote $TOKEN $FIRST $SECOND"

@@ -4,7 +4,7 @@ import devsnowflake.Snowflake;
 import java.util.function.LongSupplier;
 import org.agrona.concurrent.SnowflakeIdGenerator;
 
-/** Bench ours|peer BITS ROUNDS LOT THREADS: see bench.sh. */
+/** Bench ours|peer BITS ROUNDS COUNT THREADS: see bench.sh. */
 final class Bench {
   private static final long ROUND_NS = 200_000_000;
   private static volatile long kept;
@@ -22,14 +22,14 @@ final class Bench {
         ::nextId;
   }
 
-  private static void measure(LongSupplier ids, int rounds, int lot) {
+  private static void measure(LongSupplier ids, int rounds, int count) {
     for (int round = 0; round < rounds; round++) {
       long start = System.nanoTime();
       long took = 0;
       long drawn = 0;
       for (; took < ROUND_NS; took = System.nanoTime() - start) {
-        draw(ids, lot);
-        drawn += lot;
+        draw(ids, count);
+        drawn += count;
       }
       System.out.println(took + " " + drawn);
     }

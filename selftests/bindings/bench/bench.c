@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* bench ours|call|peer BITS ROUNDS LOT: see bench.sh. */
+/* bench ours|call|peer BITS ROUNDS COUNT: see bench.sh. */
 
 #define SNOWFLAKE_INLINE
 
@@ -25,14 +25,14 @@ static long long now_ns(void)
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* Defines a function that draws a lot, in the same loop as the others. */
+/* Defines a function that draws @count ids, in the same loop as the others. */
 #define DRAW(name, failed)                                             \
-	static uint64_t name(long lot)                                 \
+	static uint64_t name(long count)                               \
 	{                                                              \
 		__attribute__((unused)) struct snowflake *sf = handle; \
 		uint64_t id, sum = 0;                                  \
                                                                        \
-		for (; lot; lot--) {                                   \
+		for (; count; count--) {                               \
 			if (__builtin_expect(failed, 0))               \
 				errx(1, "no id");                      \
 			sum += id;                                     \
@@ -46,8 +46,8 @@ DRAW(draw_from_peer, !(id = baseline_lockfree_next()))
 
 int main(int argc, char **argv)
 {
-	uint64_t (*volatile draw)(long lot) = draw_from_peer;
-	long lot = strtol(argv[4], NULL, 10);
+	uint64_t (*volatile draw)(long count) = draw_from_peer;
+	long count = strtol(argv[4], NULL, 10);
 
 	baseline_init(&(struct snowflake_layout){ .epoch_ms = 1288834974657,
 						  .sequence_bits = strtol(argv[2], NULL, 10) });
@@ -62,8 +62,8 @@ int main(int argc, char **argv)
 	for (long rounds = strtol(argv[3], NULL, 10); rounds; rounds--) {
 		long long start = now_ns(), took = 0, drawn = 0;
 
-		for (; took < ROUND_NS; took = now_ns() - start, drawn += lot)
-			draw(lot);
+		for (; took < ROUND_NS; took = now_ns() - start, drawn += count)
+			draw(count);
 		printf("%lld %lld\n", took, drawn);
 	}
 	return 0;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// bench.js ours|peer|floor BITS ROUNDS LOT: see bench.sh.
+// bench.js ours|peer|floor BITS ROUNDS COUNT: see bench.sh.
 'use strict';
 
 const ROUND_NS = 200_000_000n;
-const [rounds, lot] = process.argv.slice(4).map(Number);
+const [rounds, count] = process.argv.slice(4).map(Number);
 // Ids are kept, or the compiler could leave out their allocation.
 const kept = new Array(16).fill(0n);
 
@@ -23,7 +23,7 @@ const sources = {
 const next = sources[process.argv[2]]();
 
 function draw() {
-  for (let i = 0; i < lot; i++) kept[i & 15] = next();
+  for (let i = 0; i < count; i++) kept[i & 15] = next();
 }
 
 for (let round = 0; round < rounds; round++) {
@@ -32,7 +32,7 @@ for (let round = 0; round < rounds; round++) {
   let drawn = 0;
   for (; took < ROUND_NS; took = process.hrtime.bigint() - start) {
     draw();
-    drawn += lot;
+    drawn += count;
   }
   console.log(`${took} ${drawn}`);
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""bench.py ours|peer|floor BITS ROUNDS LOT: see bench.sh."""
+"""bench.py ours|peer|floor BITS ROUNDS COUNT: see bench.sh."""
 
 import sys
 import time
@@ -7,7 +7,7 @@ from importlib import import_module
 from itertools import repeat
 
 ROUND_NS = 200_000_000
-who, _, rounds, lot = sys.argv[1], *map(int, sys.argv[2:5])
+who, _, rounds, count = sys.argv[1], *map(int, sys.argv[2:5])
 
 if who == "peer":
     from snowflake import SnowflakeGenerator
@@ -15,7 +15,7 @@ if who == "peer":
     generator = SnowflakeGenerator(1)
 
     def draw():
-        for _ in repeat(None, lot):
+        for _ in repeat(None, count):
             # It gives None while a tick is full.
             while next(generator) is None:
                 pass
@@ -24,7 +24,7 @@ else:
     next_id = import_module("devsnowflake" if who == "ours" else "floor").next_id
 
     def draw():
-        for _ in repeat(None, lot):
+        for _ in repeat(None, count):
             next_id()
 
 
@@ -33,7 +33,7 @@ for _ in range(rounds):
     took = drawn = 0
     while took < ROUND_NS:
         draw()
-        drawn += lot
+        drawn += count
         took = time.perf_counter_ns() - start
     sys.stdout.write(f"{took} {drawn}\n")
     sys.stdout.flush()

@@ -4,7 +4,7 @@
 # Each language beside the library that it replaces. Ours runs in the native guest. The peer runs
 # on the host, since it reads the clock for each id, and in the guest that is a slow system call.
 #
-# A program takes WHO BITS ROUNDS LOT THREADS. Each thread draws LOT ids between two readings of
+# A program takes WHO BITS ROUNDS COUNT THREADS. Each thread draws COUNT ids between two readings of
 # the clock, and for each round of 200 ms or more it prints the nanoseconds and the ids.
 
 # shellcheck source=selftests/bindings/probes.sh
@@ -12,7 +12,7 @@
 
 declare -A peer=([c]=lock-free [python]=snowflake-id==1.0.2 [go]=bwmarrin/snowflake
 		 [java]=org.agrona:agrona:1.23.1 [node]=@sapphire/snowflake@3.5.5)
-declare -A lot=([c]=2000000 [python]=100000 [go]=2000000 [java]=2000000 [node]=200000)
+declare -A count=([c]=2000000 [python]=100000 [go]=2000000 [java]=2000000 [node]=200000)
 # The other way to draw, or the least that a call and its result could cost.
 declare -A other=([c]=call [go]=shared [python]=floor [node]=floor)
 ROUNDS=${ROUNDS:-11}
@@ -45,7 +45,7 @@ build()
 # rounds guest|host|mock LANGUAGE WHO BITS [PROCESSES THREADS]
 rounds()
 {
-	local command where=() processes=${5:-1} size=${lot[$2]}
+	local command where=() processes=${5:-1} size=${count[$2]}
 
 	case $2 in
 	python)	command=("$PYTHON" "$HERE/bench/bench.py") ;;
@@ -136,7 +136,7 @@ ceiling()
 	local language mock
 
 	use_one_cpu
-	lot=([c]=40960 [python]=40960 [go]=40960 [java]=40960 [node]=40960)
+	count=([c]=40960 [python]=40960 [go]=40960 [java]=40960 [node]=40960)
 	echo "One caller's share of twitter's ceiling. The target is 95%. The mock device shows what"
 	echo "the host's own system calls would leave. Go cannot be given one that waits."
 	printf '%-7s %7s %7s %7s\n' '' guest mock peer

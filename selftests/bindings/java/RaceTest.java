@@ -15,9 +15,9 @@ public class RaceTest {
     }
   }
 
-  /** All of them have one place for their lots. */
+  /** All of them have one place for their private runs. */
   @Test
-  public void threadsThatGiveOneIdShareNoLot() throws Exception {
+  public void threadsThatGiveOneIdShareNoPrivateRun() throws Exception {
     Snowflake ids = Snowflake.open();
     long[][] lists = new long[4][];
     Thread[] threads = new Thread[lists.length];

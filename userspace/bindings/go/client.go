@@ -53,7 +53,7 @@ type order struct {
 	restarted bool
 }
 
-// A client keeps a stock of ids from snowflake-serve, and refills it ahead of need.
+// A client keeps a prefetch buffer of ids from snowflake-serve, and refills it ahead of need.
 type client struct {
 	servers *servers // Only the fetch in flight may ask them.
 	life    context.Context
@@ -61,8 +61,8 @@ type client struct {
 
 	mu       sync.Mutex // It guards all below.
 	layout   Layout
-	stock    []heldRun
-	left     int64 // ids in the stock
+	buffer   []heldRun
+	left     int64 // ids in the buffer
 	low      int64 // A draw that leaves fewer starts a fetch.
 	inFlight *fetch
 	// When the last batch arrived, and how many ids have been drawn since.
@@ -123,8 +123,8 @@ func (c *client) take(o *order) *fetch {
 		o.done, o.restarted = 0, true
 	}
 	ids, taken := o.ids[o.done:], 0
-	for taken < len(ids) && len(c.stock) > 0 {
-		r := &c.stock[0]
+	for taken < len(ids) && len(c.buffer) > 0 {
+		r := &c.buffer[0]
 		if now.since(r.sent) <= c.servers.maxAge {
 			if o.done+taken == 0 {
 				o.since = r.sent
@@ -140,7 +140,7 @@ func (c *client) take(o *order) *fetch {
 			}
 		}
 		c.left -= r.count
-		c.stock = c.stock[1:]
+		c.buffer = c.buffer[1:]
 	}
 	c.drawn += int64(taken)
 	o.done += taken
@@ -169,7 +169,7 @@ func (c *client) refill(f *fetch, wanted Layout, need, demand int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err == nil {
-		c.layout, c.stock, c.left = b.layout, append(c.stock, b.runs...), c.left+b.count
+		c.layout, c.buffer, c.left = b.layout, append(c.buffer, b.runs...), c.left+b.count
 		c.arrived, c.drawn = c.servers.now(), 0
 		// A caller that comes seldom gets what it needs, and nothing ahead.
 		if demand > need {

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 )
 
-// A Local is one goroutine's handle on a [Generator]. While it is busy it takes ids from the
-// generator in lots, so that most calls need no locked instruction and write nothing that
-// another core reads.
+// A Local is one goroutine's handle on a [Generator]. While it is busy it moves ids from the
+// generator's shared run to a private one, so that most calls need no locked instruction and
+// write nothing that another core reads.
 //
 // Its ids are as unique and as fresh as the generator's, and they rise. Within a tick they are
 // in no order with ids that were drawn another way. Two goroutines must never use one Local at
@@ -19,7 +19,7 @@ type Local struct {
 	_ [0]sync.Mutex // It makes go vet refuse a copy.
 
 	next, end, stride int64
-	// The lot is good while the generator's words still have the values that it was taken under.
+	// The private run is good while the generator's words keep the values that it was taken under.
 	generationAt, lifeAt *atomic.Uint64
 	generation, life     uint64
 
@@ -57,7 +57,7 @@ func (l *Local) refillPatiently() (int64, error) {
 	return l.refill(context.Background())
 }
 
-// refill takes a lot of a quarter of what this handle has used in the tick. So a light caller
+// refill takes a quarter as many ids as this handle has used in the tick. So a light caller
 // takes one id at a time, and no caller wastes much of what it took.
 func (l *Local) refill(ctx context.Context) (int64, error) {
 	if l.generationAt.Load() != l.generation {

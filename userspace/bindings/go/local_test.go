@@ -20,7 +20,7 @@ func (s *steady) reserve(context.Context, int64, int64, wait) (run, error) {
 	return run{s.next, 1000}, nil
 }
 
-// busyLocal returns a Local that holds a lot, of ids below 2,000.
+// busyLocal returns a Local that holds a private run, of ids below 2,000.
 func busyLocal(t *testing.T) (*Local, *steady) {
 	s := new(steady)
 	s.generation.Store(1)
@@ -31,12 +31,12 @@ func busyLocal(t *testing.T) (*Local, *steady) {
 		}
 	}
 	if l.next == l.end {
-		t.Fatal("it has no lot")
+		t.Fatal("it has no private run")
 	}
 	return l, s
 }
 
-func TestALotEndsWithItsGeneration(t *testing.T) {
+func TestAPrivateRunEndsWithItsGeneration(t *testing.T) {
 	l, s := busyLocal(t)
 	s.generation.Add(1)
 	if id := must(l.Next()); id != 2000 {
@@ -44,7 +44,7 @@ func TestALotEndsWithItsGeneration(t *testing.T) {
 	}
 }
 
-func TestALotEndsInAForkedChildThatHasDrawnAgain(t *testing.T) {
+func TestAPrivateRunEndsInAForkedChildThatHasDrawnAgain(t *testing.T) {
 	l, s := busyLocal(t)
 	s.kept.Store(0)
 	s.life.Store(0)
@@ -54,7 +54,7 @@ func TestALotEndsInAForkedChildThatHasDrawnAgain(t *testing.T) {
 	}
 }
 
-func TestALotEndsWithItsGenerator(t *testing.T) {
+func TestAPrivateRunEndsWithItsGenerator(t *testing.T) {
 	l, _ := busyLocal(t)
 	l.g.Close()
 	if id, err := l.Next(); err != ErrClosed {

@@ -23,7 +23,7 @@ export function configure(options?: Options): void;
  * Returns a new id, above all that this thread has drawn. The first call opens the device.
  *
  * It blocks for the rest of a full tick, and never for a grant. With a `url` it gives only ids that
- * are in stock, and otherwise throws `EAGAIN`: use {@link nextIdAsync}, which waits for a fetch.
+ * are prefetched, and otherwise throws `EAGAIN`: use {@link nextIdAsync}, which waits for a fetch.
  *
  * @throws {SnowflakeError}
  */

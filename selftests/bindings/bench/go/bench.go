@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-// bench ours|shared|peer BITS ROUNDS LOT THREADS: see bench.sh.
+// bench ours|shared|peer BITS ROUNDS COUNT THREADS: see bench.sh.
 package main
 
 import (
@@ -64,12 +64,12 @@ func source(who string, bits uint8) func(count int) int64 {
 	}
 }
 
-func measure(draw func(int) int64, rounds, lot int) {
+func measure(draw func(int) int64, rounds, count int) {
 	for ; rounds > 0; rounds-- {
 		start, took, drawn := time.Now(), time.Duration(0), 0
 		for ; took < round; took = time.Since(start) {
-			draw(lot)
-			drawn += lot
+			draw(count)
+			drawn += count
 		}
 		fmt.Println(took.Nanoseconds(), drawn)
 	}

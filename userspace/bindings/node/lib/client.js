@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// A stock of ids from snowflake-serve, which is refilled ahead of need.
+// A prefetch buffer of ids from snowflake-serve, which is refilled ahead of need.
 'use strict';
 
 const { SnowflakeError } = require('./error.js');
@@ -12,7 +12,7 @@ class Client {
   #servers;
   #life = new AbortController();
   /** @type {(import('./servers.js').Run & { sent: import('./servers.js').Moment })[]} */
-  #stock = [];
+  #buffer = [];
   #left = 0;
   /** A draw that leaves fewer ids starts a fetch. */
   #low = 0;
@@ -48,7 +48,7 @@ class Client {
     this.#dropOld();
     if (this.#left >= count) return this.#take([], count);
     this.#refill(count - this.#left);
-    throw this.cannotWait('too few ids are in stock');
+    throw this.cannotWait('too few ids are in the prefetch buffer');
   }
 
   /**
@@ -81,7 +81,7 @@ class Client {
     // must still end, so from then on only one wait of that length starts it again.
     for (let start, restarted = false; ; ) {
       this.#dropOld();
-      if (!ids.length) start = this.#stock[0]?.sent;
+      if (!ids.length) start = this.#buffer[0]?.sent;
       if (this.#take(ids, count).length === count) return ids;
       if (restarted) start = now();
       await this.#wait(signal);
@@ -106,15 +106,15 @@ class Client {
   }
 
   #dropOld() {
-    const stock = this.#stock;
-    while (stock.length && since(stock[0].sent) > this.#servers.maxAgeMs) {
-      this.#left -= stock[0].count;
-      stock.shift();
+    const buffer = this.#buffer;
+    while (buffer.length && since(buffer[0].sent) > this.#servers.maxAgeMs) {
+      this.#left -= buffer[0].count;
+      buffer.shift();
     }
   }
 
   /**
-   * Adds to `ids` until there are `count`, or the stock is empty.
+   * Adds to `ids` until there are `count`, or the buffer is empty.
    *
    * @param {bigint[]} ids
    * @param {number} count
@@ -122,12 +122,12 @@ class Client {
    */
   #take(ids, count) {
     while (ids.length < count && this.#left) {
-      const run = this.#stock[0];
+      const run = this.#buffer[0];
       ids.push(run.first);
       run.first += run.step;
       this.#left--;
       this.#drawn++;
-      if (!--run.count) this.#stock.shift();
+      if (!--run.count) this.#buffer.shift();
     }
     if (ids.length < count || this.#left < this.#low) this.#refill(count - ids.length);
     return ids;
@@ -148,7 +148,7 @@ class Client {
     this.#low = 0;
     try {
       const answer = await this.#servers.fetch(this.layout, size, this.#life.signal);
-      for (const run of answer.runs) this.#stock.push({ ...run, sent: answer.sent });
+      for (const run of answer.runs) this.#buffer.push({ ...run, sent: answer.sent });
       this.#left += answer.count;
       // A caller that comes seldom gets what it needs, and nothing ahead.
       if (demand > need) this.#low = (answer.count >> 1) + 1;

@@ -10,7 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** Keeps a stock of ids from snowflake-serve, and refills it ahead of need. */
+/** Keeps a prefetch buffer of ids from snowflake-serve, and refills it ahead of need. */
 final class Client implements Snowflake {
   /** Limits a fetch to this many times the ids that showed the demand for it. */
   private static final int GROWTH_MAX = 8;
@@ -33,8 +33,8 @@ final class Client implements Snowflake {
   /** Guards all below. A monitor would pin virtual threads. */
   private final ReentrantLock lock = new ReentrantLock();
 
-  private final Queue<Batch> stock = new ArrayDeque<>();
-  /** The ids in the stock. */
+  private final Queue<Batch> buffer = new ArrayDeque<>();
+  /** The ids in the buffer. */
   private int left;
   /** A draw that leaves fewer starts a fetch. */
   private int low;
@@ -108,8 +108,8 @@ final class Client implements Snowflake {
       order.restarted = true;
     }
     int done = order.done;
-    while (done < ids.length && !stock.isEmpty()) {
-      Batch batch = stock.element();
+    while (done < ids.length && !buffer.isEmpty()) {
+      Batch batch = buffer.element();
       int count = batch.ids.length - batch.taken;
       if (now.since(batch.sent) <= servers.maxAge) {
         if (done == 0) {
@@ -122,7 +122,7 @@ final class Client implements Snowflake {
       left -= count;
       batch.taken += count;
       if (batch.taken == batch.ids.length) {
-        stock.remove();
+        buffer.remove();
       }
     }
     drawn += done - order.done;
@@ -170,7 +170,7 @@ final class Client implements Snowflake {
 
   private void store(Batch batch, boolean fetchAhead) {
     layout = batch.layout;
-    stock.add(batch);
+    buffer.add(batch);
     left += batch.ids.length;
     low = fetchAhead ? batch.ids.length / 2 + 1 : 0;
     arrived = servers.clocks.get();

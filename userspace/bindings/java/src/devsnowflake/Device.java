@@ -22,10 +22,10 @@ import java.util.concurrent.locks.ReentrantLock;
  * never go back, and the run is used up before base or limit changes, so whoever sees a mixture of
  * two runs gets no id.
  *
- * <p>A busy thread takes many indexes at once, and keeps those ids as its lot. A lot is a quarter
- * of what its thread has used in the tick, so a light caller takes one id at a time, and none
- * wastes much. A thread's id chooses the place of its lot, which is quicker than a ThreadLocal and
- * leaves nothing of ours in the thread. One whose place is in use does without.
+ * <p>A busy thread moves some ids from the shared run to a private one. It takes a quarter as many
+ * as it has used in this tick, so a light caller takes one id at a time, and none wastes much. A
+ * thread's id chooses the place of its private run, which is quicker than a ThreadLocal and leaves
+ * nothing of ours in the thread. One whose place is in use does without.
  */
 final class Device implements Snowflake {
   private static final long NONE = -1;
@@ -36,7 +36,7 @@ final class Device implements Snowflake {
   /** The word of the run's page that holds the life, away from those that each refill writes. */
   private static final int RUN_LIFE = 16;
   private static final int PLACES = 1024;
-  /** Demand that leaves fewer ids in the run is not worth a new lot. */
+  /** Demand that leaves fewer ids in the run is not worth a new private run. */
   private static final int BUSY = 16;
 
   private final long handle;
@@ -52,13 +52,13 @@ final class Device implements Snowflake {
   /** Guards the handle, and all writes to the run. A monitor would pin virtual threads. */
   private final ReentrantLock lock = new ReentrantLock();
 
-  private final Lot[] lots = new Lot[PLACES];
+  private final PrivateRun[] privateRuns = new PrivateRun[PLACES];
   private final AtomicLong nextIndex = new AtomicLong();
   private volatile long limit;
   private volatile long base;
   /**
    * The life is wiped in a forked child. It then gets the next of these numbers, so it never again
-   * equals one that a lot noted before the fork.
+   * equals one that a private run noted before the fork.
    */
   private volatile long lives;
 
@@ -74,7 +74,7 @@ final class Device implements Snowflake {
     keptAt = pages.capacity() / 2;
     lifeAt = keptAt + RUN_LIFE;
     run = bytes.position(bytes.capacity() / 2).slice().order(ByteOrder.nativeOrder());
-    Arrays.fill(lots, new Lot(null));
+    Arrays.fill(privateRuns, new PrivateRun(null));
 
     layout = Layout.parse(Native.layout(handle));
     stride = 1L << layout.sequenceShift();
@@ -124,10 +124,10 @@ final class Device implements Snowflake {
     // It keeps the compiler from moving the reads of the pages out of the caller's loop.
     VarHandle.acquireFence();
     Thread thread = Thread.currentThread();
-    Lot lot = lots[placeOf(thread)];
-    if (lot.get() == thread && isCurrent(lot) && lot.next != lot.end) {
-      long id = lot.next;
-      lot.next = id + stride;
+    PrivateRun own = privateRuns[placeOf(thread)];
+    if (own.get() == thread && isCurrent(own) && own.next != own.end) {
+      long id = own.next;
+      own.next = id + stride;
       Reference.reachabilityFence(this);
       return id;
     }
@@ -140,30 +140,30 @@ final class Device implements Snowflake {
     return (int) thread.getId() & (PLACES - 1);
   }
 
-  private boolean isCurrent(Lot lot) {
-    return lot.life == pages.get(lifeAt) && lot.generation == pages.get(0);
+  private boolean isCurrent(PrivateRun own) {
+    return own.life == pages.get(lifeAt) && own.generation == pages.get(0);
   }
 
-  /** Returns this thread's lot, emptied, or null if it has to do without. */
-  private Lot emptyLot() {
+  /** Returns this thread's private run, emptied, or null if it has to do without. */
+  private PrivateRun emptyPrivateRun() {
     Thread thread = Thread.currentThread();
     int place = placeOf(thread);
-    Lot lot = lots[place];
-    boolean current = isCurrent(lot);
-    if (lot.get() == thread) {
-      lot.next = lot.end;
-      lot.taken = current ? lot.taken : 0;
-      return lot;
+    PrivateRun own = privateRuns[place];
+    boolean current = isCurrent(own);
+    if (own.get() == thread) {
+      own.next = own.end;
+      own.taken = current ? own.taken : 0;
+      return own;
     }
     if (current || limit - nextIndex.get() < BUSY) {
       return null;
     }
-    return lots[place] = new Lot(thread);
+    return privateRuns[place] = new PrivateRun(thread);
   }
 
-  /** Takes ids from the run, returns the first, and keeps the rest as this thread's lot. */
+  /** Takes ids from the shared run, returns the first, and keeps the rest as a private run. */
   private long take(int need) {
-    Lot lot = emptyLot();
+    PrivateRun own = emptyPrivateRun();
     long limit = this.limit;
     final long base = this.base;
     // The kernel changes the first when the run's tick or grant ends, and wipes the second in
@@ -172,7 +172,7 @@ final class Device implements Snowflake {
     if (generation != pages.get(0)) {
       return NONE;
     }
-    long want = lot == null ? 1 : Math.max(need, Math.min(1 + lot.taken / 4, Integer.MAX_VALUE));
+    long want = own == null ? 1 : Math.max(need, Math.min(1 + own.taken / 4, Integer.MAX_VALUE));
     long index = nextIndex.getAndAdd(want);
     Reference.reachabilityFence(this);
     long count = Math.min(want, limit - index);
@@ -180,12 +180,12 @@ final class Device implements Snowflake {
       return NONE;
     }
     long id = base + index * stride;
-    if (lot != null) {
-      lot.next = id + stride;
-      lot.end = id + count * stride;
-      lot.generation = generation;
-      lot.life = lives;
-      lot.taken += count;
+    if (own != null) {
+      own.next = id + stride;
+      own.end = id + count * stride;
+      own.generation = generation;
+      own.life = lives;
+      own.taken += count;
     }
     return id;
   }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A stock of ids from snowflake-serve, which is refilled ahead of need."""
+"""A prefetch buffer of ids from snowflake-serve, which is refilled ahead of need."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class _Order:
         self.ids: list[int] = []
 
 
-class _Stock:
+class _Buffer:
     """What one process holds, until close(). Only callers change it, and never a fetch."""
 
     def __init__(self, servers: Servers, stated: Layout | None, drawn: Layout | None) -> None:
@@ -129,17 +129,17 @@ class Client:
     def __init__(self, servers: Servers, stated: Layout | None, drawn: Layout | None) -> None:
         self.servers = servers
         self._stated = stated
-        self._stock = _Stock(servers, stated, drawn)
+        self._buffer = _Buffer(servers, stated, drawn)
 
     @property
     def layout(self) -> Layout:
-        while not (layout := self._stock.layout):
+        while not (layout := self._buffer.layout):
             self.next_id()
         return layout
 
     @property
     def drawn_layout(self) -> Layout | None:
-        return self._stock.drawn_layout
+        return self._buffer.drawn_layout
 
     def next_id(self) -> int:
         return self.next_ids(1)[0]
@@ -169,28 +169,28 @@ class Client:
         return order.ids
 
     def close(self) -> None:
-        self._stock = _Stock(self.servers, self._stated, None)
+        self._buffer = _Buffer(self.servers, self._stated, None)
         self.servers.disconnect()
 
     def after_fork(self) -> None:
         self.servers.disconnect()
-        self._stock = _Stock(self.servers, self._stated, self.drawn_layout)
+        self._buffer = _Buffer(self.servers, self._stated, self.drawn_layout)
 
     def _fill(self, order: _Order) -> Iterator[Future[_Batch]]:
         """Yield each time that the caller must wait."""
-        stock, fetch = self._stock, None
+        buffer, fetch = self._buffer, None
         while True:
             # A fork that C code makes runs no hook.
-            if stock.pid != os.getpid():
-                if self._stock.pid != os.getpid():
+            if buffer.pid != os.getpid():
+                if self._buffer.pid != os.getpid():
                     self.after_fork()
-                stock, fetch = self._stock, None
+                buffer, fetch = self._buffer, None
                 order.ids.clear()
-            if stock is not self._stock:
+            if buffer is not self._buffer:
                 raise OSError(errno.EBADF, "the client was closed")
             if fetch and fetch.done() and isinstance(error := fetch.exception(), Exception):
                 # Each waiter gets an exception of its own, with its own traceback.
                 raise OSError(*error.args) if isinstance(error, OSError) else error
-            if not (fetch := stock.take(order)):
+            if not (fetch := buffer.take(order)):
                 return
             yield fetch
