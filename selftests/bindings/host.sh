@@ -54,19 +54,10 @@ scatters()
 	((machines[0] != machines[1] && places[0] != places[1]))
 }
 
-node_client()
-{
-	node "$TRIAL/node/client.test.mjs" | sed 's/^# //'
-}
-
 each 'the texts of layouts' parses
 each 'each process has a stand-in of its own, whose ids rise' scatters
 each "presets, decoding, bounds and the stand-in agree with the C library" agrees
 check 'go: threads race for short runs; the stand-in' "$TRIAL/go/tests"
 check 'java: threads race for short runs' env "LD_PRELOAD=$TRIAL/fake_device.so" \
 	java org.junit.runner.JUnitCore RaceTest
-check 'java: the client, against mock servers' \
-	"${JAVA[@]}" org.junit.runner.JUnitCore devsnowflake.ClientTest
-check 'python: the client, against mock servers' "${PYTHON:-python3}" "$HERE/python/client.py"
-check 'node: the client, against mock servers' node_client
 finish

@@ -9,14 +9,23 @@
 #   threads ROUNDS           four threads draw 100 ids a round; gives a list for each
 #   fork                     gives a child's next id, and then its parent's
 #   state [TEXT]             closes, and states that layout or none for later draws
-#   remote [TOKEN URL...]    closes, and has later draws use these servers, or the device;
-#                            the token "-" is none
-#   ids N                    draws N ids, one at a time, and gives them all
-#   close, layout
+#   ids N, batch N           draws N ids, one at a time or as a batch, and gives them all
+#   layout
+#   close [keep]             with "keep", Go and Java go on using the closed generator
 #   parse TEXT               gives the layout, or "invalid" and the message
 #   random LAYOUT N          gives N ids of a stand-in with the real clock and no machine id
 #   preset NAME, decode LAYOUT ID, bounds LAYOUT FROM TO
 #   standin LAYOUT MACHINE TIME N   gives the first id of N, and the last two
+#
+# These are for a client of snowflake-serve:
+#
+#   remote [KEY=VALUE...]    closes, and has later draws use servers, or with no key the device.
+#                            The keys are url, token, max_age_ms, timeout_ms and clocks, and
+#                            values are URL-encoded. "clocks" names a symbolic link, whose text is
+#                            the client's wall and monotonic time, in milliseconds.
+#   settle                   lets the fetch in flight end
+#   begin, end               starts a draw in the background; gives its id
+#   impatient                draws an id, but ends any wait at once
 #
 # A layout is its seven fields, with commas. An error is "invalid" for a bad argument,
 # and otherwise the language's name for it and its message.

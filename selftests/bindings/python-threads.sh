@@ -35,7 +35,8 @@ examine()
 		env ROUNDS=100 "$RIG/with-module" "$python" "$HERE/python/parallel.py"
 	check "$1: the package's own tests" "$RIG/with-module" \
 		env "LD_PRELOAD=$TRIAL/preload.so" FULL_TICKS=1 "$python" -m unittest discover "$HERE/python"
-	check "$1: the client, against mock servers" "$python" "$HERE/python/client.py"
+	check "$1: the client, against mock servers" \
+		"$python" "$HERE/../client/run.py" "python $(PYTHON=$python probe python printf '%q ')"
 }
 
 examine python-freethreading "$BUILD"/dist/devsnowflake-[0-9]*.tar.gz

@@ -24,7 +24,7 @@ draws()
 # script LANGUAGE: its probe's input. The pause lets the dead server's prefetched ids expire.
 script()
 {
-	printf '%s\n' 'state twitter' "remote $TOKEN $FIRST $SECOND"
+	printf '%s\n' 'state twitter' "remote token=$TOKEN url=$FIRST url=$SECOND"
 	draws "$1"
 	soon test -e killed
 	draws "$1"

@@ -5,9 +5,11 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -21,6 +23,9 @@ var (
 	generator *devsnowflake.Generator
 	local     *devsnowflake.Local
 	options   devsnowflake.Options
+	given     url.Values // to "remote"
+	kept      bool
+	begun     = make(chan string)
 )
 
 func check(err error) {
@@ -38,6 +43,7 @@ func device() *devsnowflake.Generator {
 	if generator == nil {
 		generator = must(devsnowflake.OpenWith(options))
 		local = generator.Local()
+		rig(generator, given.Get("timeout_ms"), given.Get("clocks"))
 	}
 	return generator
 }
@@ -114,16 +120,36 @@ func run(line string) string {
 			ids[i] = must(device().Next())
 		}
 		return strings.Trim(fmt.Sprint(ids), "[]")
+	case "batch":
+		return strings.Trim(fmt.Sprint(fill(device(), number(args[0]))), "[]")
 	case "remote":
 		run("close")
-		options.Token, options.URL = "", nil
-		if len(args) > 0 {
-			options.URL = args[1:]
-			if args[0] != "-" {
-				options.Token = args[0]
+		given = must(url.ParseQuery(strings.Join(args, "&")))
+		options.URL, options.Token, options.MaxAge = given["url"], given.Get("token"), 0
+		if given.Has("max_age_ms") {
+			options.MaxAge = milliseconds(given.Get("max_age_ms"))
+		}
+		if rest != "" {
+			g, err := devsnowflake.OpenWith(options)
+			if err != nil {
+				return "invalid " + err.Error()
 			}
+			check(g.Close())
 		}
 		return "remote"
+	case "settle":
+		settle(device())
+		return "settled"
+	case "begin":
+		g := device()
+		go func() { begun <- answer(func() string { return fmt.Sprint(must(g.Next())) }) }()
+		return "begun"
+	case "end":
+		return <-begun
+	case "impatient":
+		ctx, cancel := context.WithCancel(context.Background())
+		cancel()
+		return fmt.Sprint(must(device().NextContext(ctx)))
 	case "threads":
 		g, lists := device(), make(chan string)
 		for i := 0; i < 4; i++ {
@@ -133,8 +159,10 @@ func run(line string) string {
 	case "fork":
 		return fmt.Sprint(fork())
 	case "close":
-		if generator != nil {
+		if generator != nil && !kept {
 			check(generator.Close())
+		}
+		if kept = rest == "keep"; !kept {
 			generator = nil
 		}
 		return "closed"
@@ -184,6 +212,12 @@ func describe(err error) string {
 		}
 		return "error " + text
 	}
+	switch err {
+	case devsnowflake.ErrClosed:
+		return "ErrClosed"
+	case context.Canceled:
+		return "Canceled"
+	}
 	var path *fs.PathError
 	if !errors.As(err, &path) {
 		return "invalid"
@@ -206,17 +240,17 @@ func describe(err error) string {
 	return err.Error()
 }
 
-func answer(line string) (text string) {
+func answer(work func() string) (text string) {
 	defer func() {
 		if err := recover(); err != nil {
 			text = describe(err.(error))
 		}
 	}()
-	return run(line)
+	return work()
 }
 
 func main() {
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		fmt.Println(answer(lines.Text()))
+		fmt.Println(answer(func() string { return run(lines.Text()) }))
 	}
 }

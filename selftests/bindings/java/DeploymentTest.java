@@ -35,7 +35,7 @@ public class DeploymentTest {
     }
   }
 
-  private static URL home(Class<?> type) {
+  static URL home(Class<?> type) {
     return type.getProtectionDomain().getCodeSource().getLocation();
   }
 
@@ -59,7 +59,7 @@ public class DeploymentTest {
     }
   }
 
-  private static void awaitUnloading(WeakReference<ClassLoader> loader) throws Exception {
+  static void awaitUnloading(WeakReference<ClassLoader> loader) throws Exception {
     collectUntil("the class loader is still alive", () -> loader.get() == null);
   }
 

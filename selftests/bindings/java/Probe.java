@@ -3,20 +3,26 @@
 import devsnowflake.Bounds;
 import devsnowflake.Layout;
 import devsnowflake.Parts;
+import devsnowflake.Rig;
 import devsnowflake.Snowflake;
 import devsnowflake.SnowflakeException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 
@@ -24,12 +30,18 @@ import java.util.stream.LongStream;
 final class Probe {
   private static Snowflake open;
   private static Layout stated;
-  private static List<String> urls = List.of();
-  private static String token;
+  private static final List<String> urls = new ArrayList<>();
+  private static final Map<String, String> given = new HashMap<>();
+  private static FutureTask<String> begun;
 
   private static Snowflake device() {
-    if (open == null && !urls.isEmpty()) {
-      open = Snowflake.remote(stated, urls, token);
+    if (open == null && !given.isEmpty()) {
+      String age = given.get("max_age_ms");
+      open = age == null
+          ? Snowflake.remote(stated, urls, given.get("token"))
+          : Snowflake.remote(
+              stated, urls, given.get("token"), Duration.ofMillis(Long.parseLong(age)));
+      Rig.apply(open, given.getOrDefault("timeout_ms", ""), given.getOrDefault("clocks", ""));
     } else if (open == null) {
       open = stated == null ? Snowflake.open() : Snowflake.open(stated);
     }
@@ -111,6 +123,37 @@ final class Probe {
     }
   }
 
+  private static String remote(String[] words) {
+    urls.clear();
+    given.clear();
+    for (int i = 1; i < words.length; i++) {
+      String[] pair = URLDecoder.decode(words[i], StandardCharsets.UTF_8).split("=", 2);
+      given.put(pair[0], pair[1]);
+      if (pair[0].equals("url")) {
+        urls.add(pair[1]);
+      }
+    }
+    try {
+      if (!given.isEmpty()) {
+        device();
+      }
+      return "remote";
+    } catch (IllegalArgumentException e) {
+      return "invalid " + e.getMessage();
+    }
+  }
+
+  private static String impatient() {
+    Thread.currentThread().interrupt();
+    try {
+      return join(" ", device().nextId());
+    } finally {
+      if (!Thread.interrupted()) {
+        throw new AssertionError("the interrupt status was lost");
+      }
+    }
+  }
+
   private static String run(String line) throws Exception {
     String[] words = line.split(" ");
     String rest = line.replaceFirst("[^ ]* ?", "");
@@ -128,9 +171,21 @@ final class Probe {
             " ", LongStream.range(0, Long.parseLong(rest)).map(i -> device().nextId()).toArray());
       case "remote":
         run("close");
-        urls = rest.isEmpty() ? List.of() : List.of(words).subList(2, words.length);
-        token = rest.isEmpty() || words[1].equals("-") ? null : words[1];
-        return "remote";
+        return remote(words);
+      case "batch":
+        return join(" ", fill(device(), Integer.parseInt(rest)));
+      case "settle":
+        Rig.settle(device());
+        return "settled";
+      case "begin":
+        Snowflake source = device();
+        begun = new FutureTask<>(() -> answer(() -> join(" ", source.nextId())));
+        new Thread(begun).start();
+        return "begun";
+      case "end":
+        return begun.get();
+      case "impatient":
+        return impatient();
       case "threads":
         StringJoiner lists = new StringJoiner(" ");
         threads(device(), Integer.parseInt(words[1])).forEach(list -> lists.add(join(",", list)));
@@ -141,7 +196,7 @@ final class Probe {
       case "close":
         if (open != null) {
           open.close();
-          open = null;
+          open = rest.equals("keep") ? open : null;
         }
         return "closed";
       case "state":
@@ -178,16 +233,23 @@ final class Probe {
     }
   }
 
+  private static String answer(Callable<String> work) throws Exception {
+    try {
+      return work.call();
+    } catch (IllegalArgumentException e) {
+      return "invalid";
+    } catch (IllegalStateException e) {
+      return "IllegalStateException " + e.getMessage();
+    } catch (SnowflakeException e) {
+      return e.reason() + e.getMessage().replaceFirst("/dev/snowflake:", "");
+    }
+  }
+
   public static void main(String[] args) throws Exception {
     var lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-      try {
-        System.out.println(run(line));
-      } catch (IllegalArgumentException e) {
-        System.out.println("invalid");
-      } catch (SnowflakeException e) {
-        System.out.println(e.reason() + e.getMessage().replaceFirst("/dev/snowflake:", ""));
-      }
+      String command = line;
+      System.out.println(answer(() -> run(command)));
     }
   }
 }

@@ -3,13 +3,34 @@
 'use strict';
 
 const { once } = require('node:events');
+const { readlinkSync } = require('node:fs');
 const readline = require('node:readline');
+const { setImmediate } = require('node:timers/promises');
 const { Worker, isMainThread, parentPort, workerData } = require('node:worker_threads');
 const snowflake = require('devsnowflake');
 const testing = require('devsnowflake/testing');
 
 const { Layout, nextId, nextIds } = snowflake;
+const { Servers } = require(require.resolve('devsnowflake').replace(/index.js$/, 'lib/servers.js'));
 const options = {};
+const real = {
+  timeoutMs: Servers.timeoutMs,
+  fetch: Servers.prototype.fetch,
+  wall: Date.now,
+  monotonic: performance.now,
+};
+let begun, fetched;
+
+Servers.prototype.fetch = function (...args) {
+  return (fetched = real.fetch.apply(this, args));
+};
+
+function rig(timeoutMs, clocks) {
+  const reader = (index) => () => Number(readlinkSync(clocks).split(' ')[index]);
+  Servers.timeoutMs = timeoutMs || real.timeoutMs;
+  Date.now = clocks ? reader(0) : real.wall;
+  performance.now = clocks ? reader(1) : real.monotonic;
+}
 
 function parse(text) {
   const [epochMs, tickMs, timeBits, machineBits, sequenceBits, workerBits, low] = JSON.parse(
@@ -28,13 +49,15 @@ function parse(text) {
 }
 
 const show = (layout) => [Object.values(layout).map(Number)];
+const refusal = (error) => [error instanceof RangeError ? 'invalid' : error.name, error.message];
 
 function change(changes) {
   snowflake.close();
   snowflake.configure(Object.assign(options, changes));
 }
 
-async function mixed(rounds, remote) {
+async function mixed(rounds, remote, timeoutMs) {
+  Servers.timeoutMs = timeoutMs;
   // A client's synchronous forms do not wait.
   if (remote) return (await commands.ids(rounds * 100)).join();
   const ids = [];
@@ -50,7 +73,7 @@ const commands = {
   async: async () => [await snowflake.nextIdAsync()],
   fill: (count) => nextIds(Number(count)).filter((_, i) => i === 0 || i === count - 1),
   threads(rounds) {
-    const workerData = [rounds, options.url];
+    const workerData = [rounds, options.url, Servers.timeoutMs];
     const start = () => once(new Worker(__filename, { workerData }), 'message');
     return Promise.all([start(), start(), start(), mixed(...workerData)]);
   },
@@ -60,10 +83,33 @@ const commands = {
   decode: (layout, id) => Object.values(parse(layout).decode(id)).map(Number),
   bounds: (layout, from, to) => parse(layout).bounds(Number(from), new Date(Number(to))),
   state: (...words) => change({ layout: words.join(' ') || undefined }) ?? ['stated'],
-  remote(token = '-', ...urls) {
-    change({ url: urls.length ? urls : undefined, token: token === '-' ? undefined : token });
+  remote(...words) {
+    const given = new URLSearchParams(words.join('&'));
+    rig(Number(given.get('timeout_ms')), given.get('clocks'));
+    try {
+      change({
+        url: given.has('url') ? given.getAll('url') : undefined,
+        token: given.get('token') ?? undefined,
+        maxAgeMs: given.has('max_age_ms') ? Number(given.get('max_age_ms')) : undefined,
+      });
+    } catch (error) {
+      return refusal(error);
+    }
     return ['remote'];
   },
+  settle: () => Promise.allSettled([fetched]).then(() => setImmediate(['settled'])),
+  begin() {
+    (begun = commands.async()).catch(() => {});
+    return ['begun'];
+  },
+  end: () => begun,
+  async impatient() {
+    const controller = new AbortController();
+    const id = snowflake.nextIdAsync(controller);
+    controller.abort();
+    return [await id.catch((error) => error.name)];
+  },
+  batch: (count) => snowflake.nextIdsAsync(Number(count)),
   async ids(count) {
     const ids = [];
     while (ids.length < count) ids.push(await snowflake.nextIdAsync());
@@ -73,7 +119,7 @@ const commands = {
     try {
       return show(Layout.parse(words.join(' ')));
     } catch (error) {
-      return [error instanceof RangeError ? 'invalid' : error.name, error.message];
+      return refusal(error);
     }
   },
   random(layout, count) {

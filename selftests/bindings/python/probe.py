@@ -4,13 +4,18 @@
 import errno
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import astuple
+from types import SimpleNamespace
+from urllib.parse import parse_qs
 
 import devsnowflake
-from devsnowflake import Layout
+from devsnowflake import Layout, _backend
 
 OPTIONS = {}
+REAL = {}
+BEGUN = []
 
 
 def parse(text):
@@ -55,9 +60,47 @@ def change(**changes):
     devsnowflake.configure(**OPTIONS)
 
 
-def remote(token="-", *urls):
-    change(url=urls or None, token=None if token == "-" else token)
+def rig(timeout_ms, clocks):
+    from devsnowflake import _client, _servers
+
+    def reader(index):
+        return lambda: int(os.readlink(clocks).split()[index]) / 1000
+
+    default = REAL.setdefault("timeout", _servers.TIMEOUT)
+    _client.TIMEOUT = _servers.TIMEOUT = int(timeout_ms) / 1000 if timeout_ms else default
+    _servers.time = SimpleNamespace(time=reader(0), monotonic=reader(1)) if clocks else time
+
+
+def remote(*words):
+    lists = parse_qs("&".join(words), keep_blank_values=True)
+    given = {key: values[0] for key, values in lists.items()}
+    OPTIONS.pop("max_age", None)
+    if "max_age_ms" in given:
+        OPTIONS["max_age"] = int(given["max_age_ms"]) / 1000
+    rig(given.get("timeout_ms"), given.get("clocks"))
+    try:
+        change(url=lists.get("url"), token=given.get("token"))
+    except ValueError as error:
+        return ["invalid", error]
     return ["remote"]
+
+
+def settle():
+    wait(filter(None, [_backend.client._buffer._fetch]))
+    return ["settled"]
+
+
+def impatient():
+    import asyncio
+
+    async def draw():
+        asyncio.get_running_loop().call_soon(asyncio.current_task().cancel)
+        return [await devsnowflake.next_id_async()]
+
+    try:
+        return asyncio.run(draw())
+    except asyncio.CancelledError:
+        return ["CancelledError"]
 
 
 def read(text=""):
@@ -72,7 +115,7 @@ COMMANDS = {
     "fill": lambda count: devsnowflake.next_ids(int(count))[:: int(count) - 1],
     "threads": lambda rounds: ThreadPoolExecutor(4).map(mixed, [int(rounds)] * 4),
     "fork": fork,
-    "close": lambda: devsnowflake.close() or ["closed"],
+    "close": lambda *_: devsnowflake.close() or ["closed"],
     "layout": lambda: show(devsnowflake.layout()),
     "preset": lambda name: show(Layout.preset(name)),
     "decode": lambda layout, id: parse(layout).decode(int(id)),
@@ -82,6 +125,11 @@ COMMANDS = {
     "state": lambda *words: change(layout=" ".join(words) or None) or ["stated"],
     "remote": remote,
     "ids": lambda count: [devsnowflake.next_id() for _ in range(int(count))],
+    "batch": lambda count: devsnowflake.next_ids(int(count)),
+    "settle": settle,
+    "begin": lambda: BEGUN.append(ThreadPoolExecutor().submit(devsnowflake.next_id)) or ["begun"],
+    "end": lambda: [BEGUN.pop().result()],
+    "impatient": impatient,
     "parse": read,
 }
 

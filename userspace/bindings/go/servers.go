@@ -14,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 )
 
 const (
@@ -64,14 +63,14 @@ func newServers(options Options) (*servers, error) {
 			IdleConnTimeout:     time.Minute,
 		},
 	}
-	if strings.IndexFunc(s.token, func(r rune) bool { return r <= ' ' || r > '~' }) >= 0 {
+	if strings.IndexFunc(s.token, endsWord) >= 0 {
 		return nil, errors.New("devsnowflake: Token must be one word of printable ASCII")
 	}
 	for i, text := range options.URL {
 		text = strings.TrimSpace(text)
 		u, err := url.Parse(text)
 		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" ||
-			u.User != nil || strings.ContainsAny(text, "?#") {
+			u.User != nil || strings.ContainsAny(text, "?# ") {
 			// The text is left out, since it may hold a secret.
 			return nil, fmt.Errorf("devsnowflake: URL[%d] is not http[s]://HOST[:PORT][/PATH]", i)
 		}
@@ -106,9 +105,10 @@ func (s *servers) printable(cause string) string {
 	if s.token != "" {
 		cause = strings.ReplaceAll(cause, s.token, "[token]")
 	}
-	words := strings.FieldsFunc(fmt.Sprintf("%.700s", cause), func(r rune) bool { return !unicode.IsPrint(r) })
-	return strings.TrimSpace(strings.Join(words, " "))
+	return strings.Join(strings.FieldsFunc(fmt.Sprintf("%.700s", cause), endsWord), " ")
 }
+
+func endsWord(r rune) bool { return r <= ' ' || r > '~' }
 
 // try gives the current server its time. It asks again if the fault may not be the server's.
 func (s *servers) try(ctx context.Context, wanted Layout, count int64) (batch, error) {
@@ -135,7 +135,7 @@ func (s *servers) ask(ctx context.Context, deadline time.Time, wanted Layout, co
 	answer, err := s.post(ctx, s.urls[s.current]+"/v1/runs?"+query.Encode())
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return batch{}, fmt.Errorf("no answer in %v", s.timeout)
+		return batch{}, fmt.Errorf("no answer in %gs", s.timeout.Seconds())
 	case err != nil:
 		return batch{}, err
 	case s.now().since(sent) > s.maxAge:
@@ -161,16 +161,21 @@ func (s *servers) post(ctx context.Context, address string) (string, error) {
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, answerMax+1))
-	if response.StatusCode != http.StatusOK {
+	switch {
+	case response.StatusCode != http.StatusOK:
 		return "", refusal{response.StatusCode, string(body)}
+	case len(body) > answerMax:
+		return "", errors.New("its answer is too long")
+	case err != nil:
+		return "", errors.New("its answer is not whole")
 	}
-	return string(body), err
+	return string(body), nil
 }
 
 func parseAnswer(answer string, wanted Layout, most int64, sent moment) (b batch, err error) {
 	garbled := errors.New("its answer is not a layout and runs of ids")
 	lines := strings.Split(answer, "\n")
-	if len(answer) > answerMax || len(lines) < 3 || lines[len(lines)-1] != "" {
+	if len(lines) < 3 || lines[len(lines)-1] != "" {
 		return batch{}, garbled
 	}
 	if b.layout, err = ParseLayout(lines[0]); err != nil {

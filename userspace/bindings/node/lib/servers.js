@@ -8,7 +8,6 @@ const { SnowflakeError } = require('./error.js');
 const { Layout, checkRange, toText } = require('./layout.js');
 
 const FETCH_MAX = 2 ** 16;
-const TIMEOUT_MS = 2000;
 // There is room for a run for each id.
 const ANSWER_MAX = 64 * FETCH_MAX;
 
@@ -85,6 +84,7 @@ function parseUrl(text) {
 
 /** It stays with one server until that fails. */
 class Servers {
+  static timeoutMs = 2000;
   #urls;
   #token;
   #current = 0;
@@ -169,11 +169,11 @@ class Servers {
 
     const start = now();
     try {
-      return await ask(TIMEOUT_MS);
+      return await ask(Servers.timeoutMs);
     } catch (error) {
       // This process was frozen, or its event loop was busy.
-      if (since(start) > TIMEOUT_MS * 1.25) return ask(TIMEOUT_MS);
-      if (error instanceof WorthRepeating) return ask(TIMEOUT_MS - since(start));
+      if (since(start) > Servers.timeoutMs * 1.25) return ask(Servers.timeoutMs);
+      if (error instanceof WorthRepeating) return ask(Servers.timeoutMs - since(start));
       throw error;
     }
   }
@@ -197,7 +197,7 @@ class Servers {
         request.destroy();
       };
       const timer = setTimeout(
-        () => fail(new Error(`no answer in ${TIMEOUT_MS / 1000}s`)),
+        () => fail(new Error(`no answer in ${Servers.timeoutMs / 1000}s`)),
         Math.max(timeoutMs, 1),
       );
 
@@ -224,4 +224,4 @@ class Servers {
   }
 }
 
-module.exports = { FETCH_MAX, Servers, now, parseAnswer, since };
+module.exports = { FETCH_MAX, Servers, now, since };

@@ -9,6 +9,7 @@ import devsnowflake.SnowflakeException.Reason;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.net.HttpURLConnection;
 import java.net.ProtocolException;
 import java.net.URI;
@@ -108,7 +109,7 @@ final class Servers {
   /** Makes one short line, without the token, of what a server may have written. */
   private String printable(String cause) {
     String text = token.isEmpty() ? cause : cause.replace(token, "[token]");
-    return String.format("%.700s", text).replaceAll("\\p{C}+", " ").strip();
+    return String.format("%.700s", text).replaceAll("[^!-~]+", " ").strip();
   }
 
   /** Gives the server its time. It asks again if the fault may not be the server's. */
@@ -145,7 +146,8 @@ final class Servers {
       }
       return new Batch(answer, wanted, count, sent);
     } catch (TimeoutException e) {
-      throw new IOException("no answer in " + NANOSECONDS.toMillis(timeout) + " ms");
+      String seconds = BigDecimal.valueOf(timeout, 9).stripTrailingZeros().toPlainString();
+      throw new IOException("no answer in " + seconds + "s");
     } catch (ExecutionException e) {
       Throwable cause = e.getCause();
       throw new IOException(cause instanceof ProtocolException ? cause.getMessage() : "" + cause);
@@ -177,7 +179,7 @@ final class Servers {
       for (int size; in != null && (size = in.read(piece)) >= 0; ) {
         body.write(piece, 0, size);
         if (body.size() > ANSWER_MAX || Thread.currentThread().isInterrupted()) {
-          throw new ProtocolException("its answer does not end");
+          throw new ProtocolException("its answer is too long");
         }
       }
     }
@@ -185,7 +187,7 @@ final class Servers {
       throw new ProtocolException(status + " " + body.toString(UTF_8));
     }
     if (body.size() < connection.getContentLengthLong()) {
-      throw new ProtocolException("its answer was cut short");
+      throw new ProtocolException("its answer is not whole");
     }
     return body.toString(UTF_8);
   }

@@ -3,18 +3,18 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import suppress
 from itertools import chain, islice
 
 from ._layout import Layout
-from ._servers import FETCH_MAX, TIMEOUT, Answer, Moment, Servers, in_background, now, since
+from ._servers import FETCH_MAX, TIMEOUT, Answer, Moment, Question, Servers
+from ._servers import closed_error, in_background, now, since
 
 # A fetch is at most this many times the ids that showed the demand for it.
 _GROWTH_MAX = 8
@@ -50,6 +50,7 @@ class _Buffer:
         self.pid = os.getpid()
         self.layout = stated or drawn
         self.drawn_layout = drawn
+        self.closed: Future[None] = Future()
         self._servers = servers
         # A signal's handler may draw while its thread holds this. An iterator gives each id once.
         self._lock = threading.RLock()
@@ -98,12 +99,12 @@ class _Buffer:
         """
         quarter = self._servers.max_age / 4
         demand = int(self._drawn * quarter / max(since(self._arrived), quarter / _GROWTH_MAX))
-        layout, count = self.layout, min(max(need, demand, 1), FETCH_MAX)
+        question = Question(self.layout, min(max(need, demand, 1), FETCH_MAX), self.closed)
         self._began, self._ahead, self._low = now(), demand > need, 0
         # Under gevent, starting a thread lets other callers in. They wait for this.
         fetch = self._fetch = Future()
         try:
-            in_background(fetch, lambda: _Batch(self._servers.fetch(layout, count)))
+            in_background(fetch, lambda: _Batch(self._servers.fetch(question)))
         except BaseException:
             self._fetch = None
             raise
@@ -169,7 +170,9 @@ class Client:
         return order.ids
 
     def close(self) -> None:
-        self._buffer = _Buffer(self.servers, self._stated, None)
+        old, self._buffer = self._buffer, _Buffer(self.servers, self._stated, None)
+        with suppress(InvalidStateError):  # Another thread may be closing it too.
+            old.closed.set_result(None)
         self.servers.disconnect()
 
     def after_fork(self) -> None:
@@ -187,7 +190,7 @@ class Client:
                 buffer, fetch = self._buffer, None
                 order.ids.clear()
             if buffer is not self._buffer:
-                raise OSError(errno.EBADF, "the client was closed")
+                raise closed_error()
             if fetch and fetch.done() and isinstance(error := fetch.exception(), Exception):
                 # Each waiter gets an exception of its own, with its own traceback.
                 raise OSError(*error.args) if isinstance(error, OSError) else error

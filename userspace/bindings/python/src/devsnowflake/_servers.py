@@ -12,12 +12,12 @@ import ssl
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import asdict
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from threading import Thread
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import SplitResult, urlencode, urlsplit
 
 from ._layout import Layout
@@ -60,6 +60,12 @@ class Answer(NamedTuple):
     sent: Moment
 
 
+class Question(NamedTuple):
+    wanted: Layout | None
+    most: int
+    closed: Future[Any]  # Once it is done, nobody needs the answer.
+
+
 class _Refusal(HTTPException):
     """Its arguments are a status other than 200, and the server's sentence."""
 
@@ -71,6 +77,10 @@ class _Late(HTTPException):
     """The ids were too old when they arrived."""
 
 
+def closed_error() -> OSError:
+    return OSError(errno.EBADF, "the client was closed")
+
+
 def _text(layout: Layout) -> str:
     return " ".join(f"{key}={value:d}" for key, value in asdict(layout).items())
 
@@ -78,7 +88,7 @@ def _text(layout: Layout) -> str:
 def parse_answer(text: str, wanted: Layout | None, most: int) -> tuple[Layout, list[range]]:
     garbled = ValueError("its answer is not a layout and runs of ids")
     lines = text.split("\n")
-    if len(text) > _ANSWER_MAX or len(lines) < 3 or lines[-1]:
+    if len(lines) < 3 or lines[-1]:
         raise garbled
     try:
         layout = Layout.parse(lines[0])
@@ -128,14 +138,16 @@ class Servers:
         if not 0 < max_age < float("inf"):
             raise ValueError(f"max_age must be a positive number of seconds, not {max_age}")
 
-    def fetch(self, wanted: Layout | None, count: int) -> Answer:
-        """Return from 1 to `count` ids."""
+    def fetch(self, question: Question) -> Answer:
+        """Return at least one id."""
         causes, wrong_layout = [], True
         for _ in self.urls:
             url = self.urls[self._current]
             try:
-                return self._try(url, wanted, count)
+                return self._try(url, question)
             except (OSError, HTTPException, ValueError) as error:
+                if question.closed.done():
+                    raise closed_error() from None
                 wrong_layout &= isinstance(error, _Refusal) and error.args[0] == 409
                 causes.append(f"{url.geturl()}: {self._printable(str(error))}")
                 self._current = (self._current + 1) % len(self.urls)
@@ -152,18 +164,19 @@ class Servers:
         cause = cause.replace(self._token, "[token]") if self._token else cause
         return re.sub("[^!-~]+", " ", cause[:700]).strip()
 
-    def _try(self, url: SplitResult, wanted: Layout | None, count: int) -> Answer:
+    def _try(self, url: SplitResult, question: Question) -> Answer:
         """Give one server its time. Ask again if the fault may not be the server's."""
         start, deadline, reused = now(), time.monotonic() + TIMEOUT, bool(self._kept)
         try:
-            return self._ask(url, wanted, count, deadline)
-        except (OSError, _Late) as error:
+            return self._ask(url, question, deadline)
+        except (OSError, HTTPException, ValueError) as error:
+            # The time may have gone into connecting, or the server closed an idle connection.
+            excused = isinstance(error, _Late) or reused and isinstance(error, OSError)
             if since(start) > TIMEOUT * 1.25:  # This process was frozen.
                 deadline = time.monotonic() + TIMEOUT
-            # The time may have gone into connecting, or the server closed an idle connection.
-            elif not (isinstance(error, _Late) or reused) or time.monotonic() >= deadline:
+            elif not excused or time.monotonic() >= deadline:
                 raise
-        return self._ask(url, wanted, count, deadline)
+        return self._ask(url, question, deadline)
 
     def _connection(self, url: SplitResult) -> HTTPConnection:
         with suppress(IndexError):
@@ -176,14 +189,18 @@ class Servers:
             return HTTPSConnection(url.netloc, timeout=2 * TIMEOUT, context=self._tls)
         return HTTPConnection(url.netloc, timeout=2 * TIMEOUT)
 
-    def _ask(self, url: SplitResult, wanted: Layout | None, count: int, deadline: float) -> Answer:
+    def _ask(self, url: SplitResult, question: Question, deadline: float) -> Answer:
+        wanted, count, closed = question
+        if closed.done():
+            raise closed_error()
         query = urlencode({"count": count, **({"layout": _text(wanted)} if wanted else {})})
         connection, sent, disconnections = self._connection(url), now(), self._disconnections
         # A socket's timeout bounds neither the lookup of a name nor an answer that trickles.
         request: Future[str] = Future()
         in_background(request, lambda: self._post(connection, f"{url.path}/v1/runs?{query}"))
         try:
-            if not wait([request], deadline - time.monotonic()).done:
+            wait([request, closed], deadline - time.monotonic(), FIRST_COMPLETED)
+            if not request.done():
                 with suppress(OSError, AttributeError):
                     connection.sock.shutdown(socket.SHUT_RDWR)
                 raise TimeoutError(f"no answer in {TIMEOUT:g}s")
@@ -206,6 +223,8 @@ class Servers:
             text = response.read(_ANSWER_MAX + 1).decode("ascii", "replace")
         if response.status != 200:
             raise _Refusal(response.status, text)
+        if len(text) > _ANSWER_MAX:
+            raise HTTPException("its answer is too long")
         if response.length:
             raise HTTPException("its answer is not whole")
         return text

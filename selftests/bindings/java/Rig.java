@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+package devsnowflake;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** What the probe needs of a client, and the package does not export. */
+public final class Rig {
+  private Rig() {}
+
+  private static Field field(Class<?> type, String name) throws NoSuchFieldException {
+    Field field = type.getDeclaredField(name);
+    field.setAccessible(true);
+    return field;
+  }
+
+  private static Moment read(String clocks) {
+    try {
+      String[] ms = Files.readSymbolicLink(Path.of(clocks)).toString().split(" ");
+      return new Moment(Long.parseLong(ms[0]), Long.parseLong(ms[1]) * 1_000_000);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Replaces the timeout and the clocks, each unless it is empty. */
+  public static void apply(Snowflake client, String timeoutMs, String clocks) {
+    try {
+      Object servers = field(Client.class, "servers").get(client);
+      if (!timeoutMs.isEmpty()) {
+        field(Servers.class, "timeout").set(servers, Long.parseLong(timeoutMs) * 1_000_000);
+      }
+      if (!clocks.isEmpty()) {
+        field(Servers.class, "clocks").set(servers, (Supplier<Moment>) () -> read(clocks));
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** Lets the fetch in flight end. */
+  public static void settle(Snowflake client) throws ReflectiveOperationException {
+    while (field(Client.class, "inFlight").get(client) != null) {
+      LockSupport.parkNanos(50_000);
+    }
+  }
+}
