@@ -13,7 +13,7 @@ SLOW_PACKAGES	+= patchelf qemu-user-static libsqlite3-dev mariadb-client-core ma
 LINT_PACKAGES	+= checkstyle flake8 mypy
 
 PACKED		:= $(SDIST) $(WHEELS) $(GO_ARCHIVE) $(JAR) $(NPM_TARBALL)
-$(call suite,TESTS,bindings,$(addprefix $(TRIAL)/,python go java node oracle fake_device.so), \
+$(call suite,TESTS,bindings,$(addprefix $(TRIAL)/,python go java node oracle mock_device.so), \
 	PYTHON=$(PYTHON) $(BINDINGS_TESTS)/host.sh)
 $(call suite,TESTS,bindings-guest,suite-bindings guest-native $(TRIAL)/revoke $(TRIAL)/preload.so, \
 	PYTHON=$(PYTHON) KERNEL=native $(RIG)/boot.sh $(BINDINGS_TESTS)/guest.sh)
@@ -26,13 +26,13 @@ $(call suite,SLOW_TESTS,bindings-platforms,guest-native $(PACKED) $(TRIAL)/relay
 $(call suite,CI_TESTS,three-layouts,suite-bindings guest-native postgresql, \
 	PYTHON=$(PYTHON) PG_CONFIG=$(PG_CONFIG) $(BINDINGS_TESTS)/together.sh)
 $(call suite,CI_TESTS,python-threads,guest-native $(SDIST) $(WHEELS) \
-	$(addprefix $(TRIAL)/,fake_device.so preload.so revoke),$(BINDINGS_TESTS)/python-threads.sh)
+	$(addprefix $(TRIAL)/,mock_device.so preload.so revoke),$(BINDINGS_TESTS)/python-threads.sh)
 $(call suite,SLOW_TESTS,recipes,guest-native $(PACKED) $(TRIAL)/python $(TRIAL)/node, \
 	PYTHON=$(PYTHON) $(BINDINGS_TESTS)/recipes/recipes.sh)
 $(call suite,SLOW_TESTS,recipes-mysql,guest-native,$(BINDINGS_TESTS)/recipes/mysql.sh)
 
 bench-bindings: guest-native $(TRIAL)/python $(TRIAL)/node $(JAR) \
-		$(addprefix $(TRIAL)/bench/,c floor.so mock_device.so) FORCE
+		$(addprefix $(TRIAL)/,bench/c bench/floor.so mock_device.so) FORCE
 	@PYTHON=$(PYTHON) $(BINDINGS_TESTS)/bench/bench.sh
 
 $(TRIAL)/bench/c: $(call objects,$(BINDINGS_TESTS)/bench/bench.c selftests/bench/baseline.c) $(LIB_SHARED)
@@ -58,9 +58,11 @@ $(TRIAL)/relayed-%.so: $(BINDINGS_TESTS)/platforms/relayed.c $(BINDINGS_TESTS)/p
 	$(call announce,CC)
 	$(Q)$(link_native) -fvisibility=default
 
-$(TRIAL)/%.so: $(BINDINGS_TESTS)/%.c
+$(TRIAL)/mock_device.so: $(RIG)/mock_device.c
+$(TRIAL)/preload.so $(TRIAL)/bench/floor.so: $(TRIAL)/%.so: $(BINDINGS_TESTS)/%.c
+$(addprefix $(TRIAL)/,mock_device.so preload.so bench/floor.so):
 	$(call announce,CC)
-	$(Q)$(COMPILE) -U_FORTIFY_SOURCE -shared -fPIC -o $@ $<
+	$(Q)$(COMPILE) -U_FORTIFY_SOURCE -shared -fPIC -o $@ $^
 
 # Each is a directory, and takes its name only when it is whole.
 begin_trial	= $(call announce,INSTALL); rm -rf $@ $@.new; mkdir $@.new

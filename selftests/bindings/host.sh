@@ -58,6 +58,6 @@ each 'the texts of layouts' parses
 each 'each process has a stand-in of its own, whose ids rise' scatters
 each "presets, decoding, bounds and the stand-in agree with the C library" agrees
 check 'go: threads race for short runs; the stand-in' "$TRIAL/go/tests"
-check 'java: threads race for short runs' env "LD_PRELOAD=$TRIAL/fake_device.so" \
+check 'java: threads race for short runs' env SHORT_RUNS=1 "LD_PRELOAD=$TRIAL/mock_device.so" \
 	java org.junit.runner.JUnitCore RaceTest
 finish

@@ -3,7 +3,7 @@
 #
 # The Python package on 3.14: built from source without a GIL, and the usual wheel in
 # interpreters that each have their own. Threads take turns in the native guest, so the
-# races are run on the host too, against fake_device.c.
+# races are run on the host too, against mock_device.c.
 
 # shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/probes.sh"
@@ -29,8 +29,8 @@ examine()
 	export PYTHONPATH=$scratch/$1
 	check "$1: it installs" "$python" -m pip install --no-index --no-build-isolation \
 		--no-cache-dir --target "$PYTHONPATH" "$2"
-	check "$1: threads and interpreters race" \
-		env ROUNDS=2000 "LD_PRELOAD=$TRIAL/fake_device.so" "$python" "$HERE/python/parallel.py"
+	check "$1: threads and interpreters race" env ROUNDS=2000 SHORT_RUNS=1 \
+		"LD_PRELOAD=$TRIAL/mock_device.so" "$python" "$HERE/python/parallel.py"
 	check "$1: the same, on the module" \
 		env ROUNDS=100 "$RIG/with-module" "$python" "$HERE/python/parallel.py"
 	check "$1: the package's own tests" "$RIG/with-module" \

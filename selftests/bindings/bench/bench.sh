@@ -56,7 +56,7 @@ rounds()
 	[[ $1$2 != mockgo ]] || command=("$programs/go-mock")
 	case $1 in
 	guest)	where=("$RIG/with-module" -p "machine_id=0 machine_bits=$((22 - $4)) sequence_bits=$4") ;;
-	mock)	where=(env "LD_PRELOAD=$programs/mock_device.so" "SEQUENCE_BITS=$4") ;;
+	mock)	where=(env "LD_PRELOAD=$TRIAL/mock_device.so" "SEQUENCE_BITS=$4") ;;
 	esac
 	command+=("$3" "$4" "$ROUNDS" "$size" "${6:-1}")
 	# shellcheck disable=SC2016 # for the inner shell

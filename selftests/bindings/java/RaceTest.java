@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.Test;
 
-/** It runs on the host, with fake_device.c behind the package. */
+/** It runs on the host, with the short runs of mock_device.c behind the package. */
 public class RaceTest {
   static void assertRising(String what, long[] ids) {
     for (int i = 1; i < ids.length; i++) {

@@ -38,7 +38,7 @@ start_on_host()
 	find_ports
 	URL=http://127.0.0.1:$PORT
 	case $1 in
-	ours)	launch ours env "LD_PRELOAD=$TRIAL/bench/mock_device.so" \
+	ours)	launch ours env "LD_PRELOAD=$TRIAL/mock_device.so" \
 			"$BUILD/bin/snowflake-serve" --listen "127.0.0.1:$PORT" ;;
 	peer)	launch peer "$PROGRAMS/bench" peer "127.0.0.1:$PORT" ;;
 	esac

@@ -4,6 +4,6 @@ SERVE_BENCH	:= selftests/serve/bench
 BENCHES		+= bench-serve
 PACKAGES	+= wrk
 
-bench-serve: guest-native $(STAGE)/trial/bench/mock_device.so $(JAR) \
+bench-serve: guest-native $(STAGE)/trial/mock_device.so $(JAR) \
 		$(STAGE)/trial/python $(STAGE)/trial/node FORCE
 	@PYTHON=$(PYTHON) $(SERVE_BENCH)/bench.sh

@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Preloaded, this takes the place of the device for a program whose calls of it never overlap.
- * It gives ids by the real clock, and makes a system call wherever the device would need one.
- * The layout is twitter, with as many sequence bits as SEQUENCE_BITS says.
+ * Preloaded, this takes the place of the device, on the host. It has two modes.
+ *
+ * For benchmarks, it gives ids by the real clock, and makes a system call wherever the device
+ * would need one. Calls of it must not overlap. The layout is twitter, with as many sequence
+ * bits as SEQUENCE_BITS says.
+ *
+ * With SHORT_RUNS set, it is for races, since threads take turns in the native guest. Runs are
+ * mostly short, follow each other without a gap, and often end early, and some calls find the
+ * tick full.
  */
 
 /* glibc says that poll() only writes its array. */
@@ -15,6 +21,8 @@
 #include <linux/snowflake_layout.h>
 #include <poll.h>
 #include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -24,15 +32,22 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Forked children share it. */
+static struct {
+	struct snowflake_page page;
+	__u64 last_tick, used;
+} * device;
 static struct snowflake_layout layout;
-static struct snowflake_page *page;
-static int device_fd = -1;
-static __u64 last_tick, used;
+static char device_path[32];
+static int last_opened = -1;
+static bool short_runs;
 
-static int open_device(void)
+static __attribute__((constructor)) void make_device(void)
 {
 	const char *bits = getenv("SEQUENCE_BITS");
+	int fd = memfd_create("snowflake", MFD_CLOEXEC);
 
+	short_runs = getenv("SHORT_RUNS");
 	layout = *snowflake_preset(0);
 	if (bits) {
 		layout.sequence_bits = strtol(bits, NULL, 10);
@@ -40,11 +55,11 @@ static int open_device(void)
 		layout.worker_bits = 0;
 	}
 
-	device_fd = memfd_create("snowflake", MFD_CLOEXEC);
-	if (ftruncate(device_fd, sizeof(*page)))
-		return -1;
-	page = mmap(NULL, sizeof(*page), PROT_READ | PROT_WRITE, MAP_SHARED, device_fd, 0);
-	return device_fd;
+	if (ftruncate(fd, sizeof(*device)))
+		abort();
+	device = mmap(NULL, sizeof(*device), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	device->page.generation = 1;
+	snprintf(device_path, sizeof(device_path), "/proc/self/fd/%d", fd);
 }
 
 int open64(const char *file, int oflag, ...)
@@ -55,14 +70,34 @@ int open64(const char *file, int oflag, ...)
 	va_start(args, oflag);
 	mode = va_arg(args, int);
 	va_end(args);
-	if (!strcmp(file, "/dev/snowflake"))
-		return open_device();
-	return syscall(SYS_openat, AT_FDCWD, file, oflag, mode);
+	if (strcmp(file, "/dev/snowflake") != 0)
+		return syscall(SYS_openat, AT_FDCWD, file, oflag, mode);
+
+	last_opened = syscall(SYS_openat, AT_FDCWD, device_path, O_RDONLY | O_CLOEXEC);
+	return last_opened;
 }
 
 /* The packages call it by its plain name, which glibc's header hides. */
 int plain_open(const char *file, int oflag, ...) __asm__("open")
 	__attribute__((alias("open64"), nonnull));
+
+static int reserve_short_run(struct snowflake_reserve *req)
+{
+	__u64 *generation = &device->page.generation;
+
+	if (random() % 64 == 0) {
+		errno = EAGAIN;
+		return -1;
+	}
+
+	req->count = 1 + random() % (random() % 16 ? 8 : 256);
+	req->first = 1 + __atomic_fetch_add(&device->used, req->count, __ATOMIC_SEQ_CST);
+	req->stride = 1;
+	req->generation = __atomic_add_fetch(generation, random() % 2, __ATOMIC_SEQ_CST);
+	if (random() % 8 == 0)
+		__atomic_add_fetch(generation, 1, __ATOMIC_SEQ_CST);
+	return 0;
+}
 
 static int reserve(struct snowflake_reserve *req)
 {
@@ -71,27 +106,27 @@ static int reserve(struct snowflake_reserve *req)
 
 	clock_gettime(CLOCK_REALTIME, &now);
 	tick = now.tv_sec * 1000 + now.tv_nsec / 1000000 - layout.epoch_ms;
-	if (tick > last_tick) {
-		last_tick = tick;
-		used = 0;
-		page->generation++;
+	if (tick > device->last_tick) {
+		device->last_tick = tick;
+		device->used = 0;
+		device->page.generation++;
 	}
 
-	if (used >> layout.sequence_bits) {
+	if (device->used >> layout.sequence_bits) {
 		errno = EAGAIN;
 		return -1;
 	}
-	req->count = MIN(req->count, (1ULL << layout.sequence_bits) - used);
-	req->first = last_tick << (layout.machine_bits + layout.sequence_bits) | used;
+	req->count = MIN(req->count, (1ULL << layout.sequence_bits) - device->used);
+	req->first = device->last_tick << 22 | device->used;
 	req->stride = 1;
-	req->generation = page->generation;
-	used += req->count;
+	req->generation = device->page.generation;
+	device->used += req->count;
 	return 0;
 }
 
 static void wait_for_tick(void)
 {
-	__u64 ms = layout.epoch_ms + last_tick + 1;
+	__u64 ms = layout.epoch_ms + device->last_tick + 1;
 
 	clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME,
 			&(struct timespec){ ms / 1000, ms % 1000 * 1000000 }, NULL);
@@ -112,7 +147,7 @@ int poll(struct pollfd *fds, nfds_t nfds, int timeout)
 {
 	struct timespec time = { timeout / 1000, timeout % 1000 * 1000000L };
 
-	if (nfds != 1 || fds->fd != device_fd)
+	if (nfds != 1 || fds->fd != last_opened || short_runs)
 		return ppoll(fds, nfds, timeout < 0 ? NULL : &time, NULL);
 
 	wait_for_tick();
@@ -130,6 +165,9 @@ int ioctl(int fd, unsigned long request, ...)
 	va_start(args, request);
 	arg = va_arg(args, void *);
 	va_end(args);
+
+	if (request == SNOWFLAKE_IOC_RESERVE && short_runs)
+		return reserve_short_run(arg);
 
 	result = syscall(SYS_ioctl, fd, request, arg);
 	if (request == SNOWFLAKE_IOC_RESERVE)
