@@ -17,7 +17,8 @@ agrees()
 
 	[[ $1 != node ]] || wanted=$scratch/node
 	(($(grep -cv 'invalid$' "$wanted") > 2000))
-	cut -f1 "$wanted" | probe "$1" | paste <(cut -f1 "$wanted") - | diff "$wanted" -
+	cut -f1 "$wanted" | probe "$1" | sed 's/^invalid .*/invalid/' |
+		paste <(cut -f1 "$wanted") - | diff "$wanted" -
 }
 
 # cases KIND FIELD: a field of each such line of the table that every parser is held to.
@@ -54,8 +55,31 @@ scatters()
 	((machines[0] != machines[1] && places[0] != places[1]))
 }
 
+# Two stand-ins on the real clock, within a tick of a minute or across two.
+counts_on()
+{
+	local ids
+
+	ids=$(printf 'random 0,60000,27,18,18,0,0 2 %s\n' 3 3 | probe "$1" | tr ' ' '\n')
+	sort -cnu <<<"$ids"
+	same $((${ids%%$'\n'*} & (1 << 36) - 1)) $((3 << 18))
+}
+
+stand_in_refuses()
+{
+	local answers
+
+	mapfile -t answers < <(printf 'standin 1000,1,10,10,12,0,0 %s 3\n' '1024 1000' '0 999' '0 2024' |
+			       probe "$1")
+	[[ ${answers[0]} == invalid*'0 to 1023, not 1024' ]]
+	contains "${answers[1]}" "before the layout's epoch"
+	[[ ${answers[2]} =~ ^(OSError:EOVERFLOW|ErrSpent|SPENT|EOVERFLOW)\ .*spent ]]
+}
+
 each 'the texts of layouts' parses
 each 'each process has a stand-in of its own, whose ids rise' scatters
+each 'with a machine id, stand-ins start at 0 and repeat nothing of each other' counts_on
+each "the stand-in refuses a machine id or a time that its layout lacks" stand_in_refuses
 each "presets, decoding, bounds and the stand-in agree with the C library" agrees
 check 'go: threads race for short runs; the stand-in' "$TRIAL/go/tests"
 check 'java: threads race for short runs' env SHORT_RUNS=1 "LD_PRELOAD=$TRIAL/mock_device.so" \

@@ -12,9 +12,8 @@
 #   ids N, batch N           draws N ids, one at a time or as a batch, and gives them all
 #   layout
 #   close [keep]             with "keep", Go and Java go on using the closed generator
-#   parse TEXT               gives the layout, or "invalid" and the message
-#   random LAYOUT N          gives N ids of a stand-in with the real clock and no machine id
-#   preset NAME, decode LAYOUT ID, bounds LAYOUT FROM TO
+#   random LAYOUT N [MACHINE]   gives N ids of a stand-in with the real clock
+#   parse TEXT, preset NAME, decode LAYOUT ID, bounds LAYOUT FROM TO
 #   standin LAYOUT MACHINE TIME N   gives the first id of N, and the last two
 #
 # These are for a client of snowflake-serve:
@@ -27,8 +26,8 @@
 #   begin, end               starts a draw in the background; gives its id
 #   impatient                draws an id, but ends any wait at once
 #
-# A layout is its seven fields, with commas. An error is "invalid" for a bad argument,
-# and otherwise the language's name for it and its message.
+# A layout is its seven fields, with commas. An error is the language's name for it, or
+# "invalid" for a bad argument, and then its message.
 
 # shellcheck source=selftests/rig/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../rig/lib.sh"

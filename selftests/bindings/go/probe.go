@@ -71,6 +71,10 @@ func show(l devsnowflake.Layout) string {
 	return strings.NewReplacer("{", "", "}", "", " ", ",", "true", "1", "false", "0").Replace(fmt.Sprint(l))
 }
 
+func join(ids []int64) string {
+	return strings.Trim(fmt.Sprint(ids), "[]")
+}
+
 func fill(g *devsnowflake.Generator, count int64) []int64 {
 	ids := make([]int64, count)
 	check(g.Fill(ids))
@@ -85,7 +89,7 @@ func mixed(g *devsnowflake.Generator, rounds int64) string {
 		}
 		ids = append(ids, fill(g, 10)...)
 	}
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(ids), "[]"), " ", ",")
+	return strings.ReplaceAll(join(ids), " ", ",")
 }
 
 func fork() int64 {
@@ -119,9 +123,9 @@ func run(line string) string {
 		for i := range ids {
 			ids[i] = must(device().Next())
 		}
-		return strings.Trim(fmt.Sprint(ids), "[]")
+		return join(ids)
 	case "batch":
-		return strings.Trim(fmt.Sprint(fill(device(), number(args[0]))), "[]")
+		return join(fill(device(), number(args[0])))
 	case "remote":
 		run("close")
 		given = must(url.ParseQuery(strings.Join(args, "&")))
@@ -130,11 +134,7 @@ func run(line string) string {
 			options.MaxAge = milliseconds(given.Get("max_age_ms"))
 		}
 		if rest != "" {
-			g, err := devsnowflake.OpenWith(options)
-			if err != nil {
-				return "invalid " + err.Error()
-			}
-			check(g.Close())
+			device()
 		}
 		return "remote"
 	case "settle":
@@ -174,14 +174,11 @@ func run(line string) string {
 		}
 		return "stated"
 	case "parse":
-		layout, err := devsnowflake.ParseLayout(rest)
-		if err != nil {
-			return "invalid " + err.Error()
-		}
-		return show(layout)
+		return show(must(devsnowflake.ParseLayout(rest)))
 	case "random":
-		g := must(devsnowflake.NewStandIn(devsnowflake.StandInOptions{Layout: parse(args[0])}))
-		return strings.Trim(fmt.Sprint(fill(g, number(args[1]))), "[]")
+		machine := number(append(args, "0")[2])
+		g := must(devsnowflake.NewStandIn(devsnowflake.StandInOptions{Layout: parse(args[0]), Machine: machine}))
+		return join(fill(g, number(args[1])))
 	case "layout":
 		return show(device().Layout())
 	case "preset":
@@ -206,21 +203,9 @@ func run(line string) string {
 }
 
 func describe(err error) string {
-	if text := strings.TrimPrefix(err.Error(), "devsnowflake: "); strings.HasPrefix(text, "no server") {
-		if errors.Is(err, devsnowflake.ErrLayout) {
-			return "ErrLayout " + text
-		}
-		return "error " + text
-	}
-	switch err {
-	case devsnowflake.ErrClosed:
-		return "ErrClosed"
-	case context.Canceled:
-		return "Canceled"
-	}
-	var path *fs.PathError
-	if !errors.As(err, &path) {
-		return "invalid"
+	text := strings.TrimPrefix(err.Error(), "devsnowflake: ")
+	if path := new(fs.PathError); errors.As(err, &path) {
+		text = path.Err.Error()
 	}
 	for name, kind := range map[string]error{
 		"ErrNotExist":      fs.ErrNotExist,
@@ -230,14 +215,19 @@ func describe(err error) string {
 		"ErrClockAhead":    devsnowflake.ErrClockAhead,
 		"ErrLayout":        devsnowflake.ErrLayout,
 		"ErrOutsideLayout": devsnowflake.ErrOutsideLayout,
+		"ErrClosed":        devsnowflake.ErrClosed,
+		"Canceled":         context.Canceled,
 		"ENODEV":           syscall.ENODEV,
 		"ENOTTY":           syscall.ENOTTY,
 	} {
 		if errors.Is(err, kind) {
-			return name + " " + path.Err.Error()
+			return name + " " + text
 		}
 	}
-	return err.Error()
+	if strings.HasPrefix(text, "no server") {
+		return "error " + text
+	}
+	return "invalid " + text
 }
 
 func answer(work func() string) (text string) {

@@ -12,10 +12,8 @@ import devsnowflake.Snowflake;
 import devsnowflake.SnowflakeException;
 import devsnowflake.SnowflakeException.Reason;
 import java.lang.management.ManagementFactory;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -59,10 +57,6 @@ public class PackageTest {
 
   private static Throwable failureOf(Future<?> task) {
     return assertThrows(ExecutionException.class, task::get).getCause();
-  }
-
-  private static Snowflake standInAt(String time) {
-    return Snowflake.standIn(TWITTER, 0, Clock.fixed(Instant.parse(time), ZoneOffset.UTC));
   }
 
   @Test
@@ -144,18 +138,6 @@ public class PackageTest {
   }
 
   @Test
-  public void standInsRepeatNothingOfEachOther() {
-    Layout slow = TWITTER.toBuilder().tickMs(60_000).build();
-    assertTrue(Snowflake.standIn(slow, 0).nextId() < Snowflake.standIn(slow, 0).nextId());
-  }
-
-  @Test
-  public void standInWithMachineLeavesNothingToChance() {
-    Layout own = Layout.parse("epoch_ms=1");
-    assertEquals(0, Snowflake.standIn(own, 0).nextId() & (1 << 22) - 1);
-  }
-
-  @Test
   public void statedLayoutsSideBySide() throws Exception {
     for (String text : List.of("discord", "tsid", "epoch_ms=0 worker_bits=3")) {
       try (Snowflake stated = Snowflake.open(text)) {
@@ -169,14 +151,6 @@ public class PackageTest {
       }
     }
     assertThrows(NullPointerException.class, () -> Snowflake.open((Layout) null));
-  }
-
-  @Test
-  public void standInRefusals() {
-    assertThrows(IllegalArgumentException.class, () -> Snowflake.standIn(TWITTER, 1024));
-    assertThrows(IllegalStateException.class, standInAt("2000-01-01T00:00:00Z")::nextId);
-    Snowflake late = standInAt("2090-01-01T00:00:00Z");
-    assertEquals(Reason.SPENT, assertThrows(SnowflakeException.class, late::nextId).reason());
   }
 
   @Test

@@ -133,14 +133,10 @@ final class Probe {
         urls.add(pair[1]);
       }
     }
-    try {
-      if (!given.isEmpty()) {
-        device();
-      }
-      return "remote";
-    } catch (IllegalArgumentException e) {
-      return "invalid " + e.getMessage();
+    if (!given.isEmpty()) {
+      device();
     }
+    return "remote";
   }
 
   private static String impatient() {
@@ -204,13 +200,12 @@ final class Probe {
         stated = rest.isEmpty() ? null : Layout.parse(rest);
         return "stated";
       case "parse":
-        try {
-          return show(Layout.parse(rest));
-        } catch (IllegalArgumentException e) {
-          return "invalid " + e.getMessage();
-        }
+        return show(Layout.parse(rest));
       case "random":
-        return join(" ", fill(Snowflake.standIn(parse(words[1])), Integer.parseInt(words[2])));
+        Snowflake scattered = words.length > 3
+            ? Snowflake.standIn(parse(words[1]), Long.parseLong(words[3]))
+            : Snowflake.standIn(parse(words[1]));
+        return join(" ", fill(scattered, Integer.parseInt(words[2])));
       case "layout":
         return show(device().layout());
       case "preset":
@@ -237,7 +232,7 @@ final class Probe {
     try {
       return work.call();
     } catch (IllegalArgumentException e) {
-      return "invalid";
+      return "invalid " + e.getMessage();
     } catch (IllegalStateException e) {
       return "IllegalStateException " + e.getMessage();
     } catch (SnowflakeException e) {

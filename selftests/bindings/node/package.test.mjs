@@ -160,15 +160,6 @@ test('stand-ins repeat nothing of each other, nor of a worker', async (t) => {
   assert.equal(new Set(ids.map((id) => layout().decode(id).machine)).size, 2);
 });
 
-test("the stand-in's refusals", (t) => {
-  t.after(uninstall);
-  assert.throws(() => install({ machine: 1024 }), /0 to 1023, not 1024/);
-  install({ clock: 0 });
-  assert.throws(nextId, /before the layout's epoch/);
-  install({ clock: () => new Date('2090') });
-  assert.throws(nextId, { code: 'EOVERFLOW' });
-});
-
 test('another system has only the stand-in', (t) => {
   close();
   Object.defineProperty(process, 'platform', { value: 'darwin' });

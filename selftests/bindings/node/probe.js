@@ -49,7 +49,6 @@ function parse(text) {
 }
 
 const show = (layout) => [Object.values(layout).map(Number)];
-const refusal = (error) => [error instanceof RangeError ? 'invalid' : error.name, error.message];
 
 function change(changes) {
   snowflake.close();
@@ -86,15 +85,11 @@ const commands = {
   remote(...words) {
     const given = new URLSearchParams(words.join('&'));
     rig(Number(given.get('timeout_ms')), given.get('clocks'));
-    try {
-      change({
-        url: given.has('url') ? given.getAll('url') : undefined,
-        token: given.get('token') ?? undefined,
-        maxAgeMs: given.has('max_age_ms') ? Number(given.get('max_age_ms')) : undefined,
-      });
-    } catch (error) {
-      return refusal(error);
-    }
+    change({
+      url: given.has('url') ? given.getAll('url') : undefined,
+      token: given.get('token') ?? undefined,
+      maxAgeMs: given.has('max_age_ms') ? Number(given.get('max_age_ms')) : undefined,
+    });
     return ['remote'];
   },
   settle: () => Promise.allSettled([fetched]).then(() => setImmediate(['settled'])),
@@ -115,15 +110,9 @@ const commands = {
     while (ids.length < count) ids.push(await snowflake.nextIdAsync());
     return ids;
   },
-  parse(...words) {
-    try {
-      return show(Layout.parse(words.join(' ')));
-    } catch (error) {
-      return refusal(error);
-    }
-  },
-  random(layout, count) {
-    testing.install({ layout: parse(layout) });
+  parse: (...words) => show(Layout.parse(words.join(' '))),
+  random(layout, count, machine) {
+    testing.install({ layout: parse(layout), machine: machine && Number(machine) });
     const ids = nextIds(Number(count));
     testing.uninstall();
     return ids;
@@ -142,7 +131,7 @@ async function serve() {
     try {
       console.log((await commands[command](...args)).join(' '));
     } catch (error) {
-      if (error instanceof RangeError) console.log('invalid');
+      if (error instanceof RangeError) console.log('invalid', error.message);
       else console.log(error.code + error.message.replace('/dev/snowflake:', ''));
     }
   }

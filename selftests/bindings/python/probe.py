@@ -49,8 +49,8 @@ def stand_in(layout, machine, now, count):
         return [devsnowflake.next_id()] + devsnowflake.next_ids(int(count) - 1)[-2:]
 
 
-def scattered(layout, count):
-    with devsnowflake.testing.install(parse(layout)):
+def scattered(layout, count, machine=None):
+    with devsnowflake.testing.install(parse(layout), machine=machine and int(machine)):
         return devsnowflake.next_ids(int(count))
 
 
@@ -78,10 +78,7 @@ def remote(*words):
     if "max_age_ms" in given:
         OPTIONS["max_age"] = int(given["max_age_ms"]) / 1000
     rig(given.get("timeout_ms"), given.get("clocks"))
-    try:
-        change(url=lists.get("url"), token=given.get("token"))
-    except ValueError as error:
-        return ["invalid", error]
+    change(url=lists.get("url"), token=given.get("token"))
     return ["remote"]
 
 
@@ -101,13 +98,6 @@ def impatient():
         return asyncio.run(draw())
     except asyncio.CancelledError:
         return ["CancelledError"]
-
-
-def read(text=""):
-    try:
-        return show(Layout.parse(text))
-    except ValueError as error:
-        return ["invalid", error]
 
 
 COMMANDS = {
@@ -130,15 +120,15 @@ COMMANDS = {
     "begin": lambda: BEGUN.append(ThreadPoolExecutor().submit(devsnowflake.next_id)) or ["begun"],
     "end": lambda: [BEGUN.pop().result()],
     "impatient": impatient,
-    "parse": read,
+    "parse": lambda text="": show(Layout.parse(text)),
 }
 
 for line in sys.stdin:
     command, *arguments = line.rstrip("\n").split(" ", 1 if line.startswith("parse") else -1)
     try:
         answer = " ".join(map(str, COMMANDS[command](*arguments)))
-    except ValueError:
-        answer = "invalid"
+    except ValueError as error:
+        answer = f"invalid {error}"
     except OSError as error:
         answer = f"{type(error).__name__}:{errno.errorcode[error.errno]} {error.strerror}"
     print(answer, flush=True)

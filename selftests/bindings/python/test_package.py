@@ -132,13 +132,6 @@ class StandIn(unittest.TestCase):
         testing.uninstall()
         self.assertEqual(devsnowflake.layout().decode(next_id()).machine, 7)
 
-    def test_a_new_one_repeats_nothing(self):
-        ids = []
-        for _ in range(3):
-            with testing.install(Layout.preset("twitter", tick_ms=60_000)):
-                ids += next_ids(2)
-        self.assertEqual(ids, sorted(set(ids)))
-
     def test_ids_rise_as_its_clock_goes_back(self):
         with testing.install(clock=iter([MARCH, MARCH - timedelta(hours=1)]).__next__):
             self.assertLess(next_id(), next_id())
@@ -152,13 +145,6 @@ class StandIn(unittest.TestCase):
             child.start()
         child.join(60)
         self.assertEqual(child.exitcode, 0)
-
-    def test_refusals(self):
-        self.assertRaisesRegex(ValueError, "0 to 1023, not 1024", testing.install, machine=1024)
-        with testing.install(clock=0):
-            self.assertRaisesRegex(ValueError, "before the layout's epoch", next_id)
-        with testing.install(clock=MARCH.replace(year=2090)):
-            self.assertRaisesRegex(OSError, "spent", next_id)
 
     def test_another_system_has_only_the_stand_in(self):
         code = """if True:

@@ -4,13 +4,11 @@ package devsnowflake
 
 import (
 	"context"
-	"errors"
 	"math/rand"
 	"sort"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 )
 
 // choppy gives short runs, which follow each other without a gap and often end early.
@@ -88,21 +86,6 @@ func newStandIn(t *testing.T, options StandInOptions) *Generator {
 
 func TestStandInsRepeatNothingOfEachOther(t *testing.T) {
 	race(t, 2000, newStandIn(t, StandInOptions{}), newStandIn(t, StandInOptions{}))
-}
-
-func TestStandInRefusals(t *testing.T) {
-	at := func(year int) StandInOptions {
-		return StandInOptions{Now: func() time.Time { return time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC) }}
-	}
-	if _, err := NewStandIn(StandInOptions{Machine: 1024}); err == nil {
-		t.Error("machine 1024 was taken")
-	}
-	if _, err := newStandIn(t, at(2000)).Next(); err == nil {
-		t.Error("an id from before the epoch")
-	}
-	if _, err := newStandIn(t, at(2090)).Next(); !errors.Is(err, ErrSpent) {
-		t.Errorf("after the last tick: %v", err)
-	}
 }
 
 // firsts returns the first id of each of 20 ticks.

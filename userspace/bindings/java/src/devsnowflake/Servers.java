@@ -34,28 +34,24 @@ import java.util.function.Supplier;
  */
 final class Servers {
   static final int FETCH_MAX = 1 << 16;
-  static final Duration TIMEOUT = Duration.ofSeconds(2);
   /** It has room for a run for each id. */
   private static final int ANSWER_MAX = 64 * FETCH_MAX;
 
   private static final String LATE = "its answer took longer than maxAge";
 
   final ExecutorService threads = Executors.newCachedThreadPool(Servers::newThread);
-  final Supplier<Moment> clocks;
+  final Supplier<Moment> clocks = Moment::now;
   /** In nanoseconds, as is the timeout. */
   final long maxAge;
 
-  private final long timeout;
+  private final long timeout = Duration.ofSeconds(2).toNanos();
   private final List<String> urls = new ArrayList<>();
   private final String token;
   private int current;
 
-  Servers(
-      List<String> urls, String token, Duration maxAge, Duration timeout, Supplier<Moment> clocks) {
+  Servers(List<String> urls, String token, Duration maxAge) {
     this.token = token == null ? "" : token.strip();
     this.maxAge = NANOSECONDS.convert(maxAge);
-    this.timeout = timeout.toNanos();
-    this.clocks = clocks;
     require(this.token.matches("[!-~]*"), "the token must be one word of printable ASCII");
     require(this.maxAge > 0, "maxAge must be positive");
     require(!urls.isEmpty(), "give the URL of at least one server");

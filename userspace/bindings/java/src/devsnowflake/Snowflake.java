@@ -49,7 +49,7 @@ public interface Snowflake extends AutoCloseable {
    * @throws IllegalArgumentException if a URL, the token or the age is bad
    */
   static Snowflake remote(Layout layout, List<String> urls, String token, Duration maxAge) {
-    return new Client(layout, new Servers(urls, token, maxAge, Servers.TIMEOUT, Moment::now));
+    return new Client(layout, new Servers(urls, token, maxAge));
   }
 
   /** Returns ids from servers, and holds none for longer than 1 second. */
