@@ -71,16 +71,16 @@ DECLARE
 	why text;
 	i int;
 BEGIN
-	FOR word IN SELECT m[1] FROM regexp_matches(layout, E'[^ \t-\r]+', 'g') m LOOP
+	FOR word IN SELECT m[1] FROM regexp_matches(layout, E'[^ \t-\r\\u00a0]+', 'g') m LOOP
 		i := array_position(keys, split_part(word, '=', 1));
 		IF octet_length(word) > 40 THEN
 			why := format('''%s...'' is too long for a word of a layout', left(word, 40));
 		ELSIF given[i] IS NOT NULL OR (i IS NULL AND preset IS NOT NULL AND word ~ '^layout=|^[^=]*$') THEN
 			why := format('''%s'' gives %s a second time', word, coalesce(keys[i], 'layout'));
 		ELSIF i IS NOT NULL THEN
-			given[i] := CASE word WHEN 'machine_low' THEN '1' ELSE substring(word, '^[a-z_]+=([0-9]+)$') END;
+			given[i] := CASE word WHEN 'machine_low' THEN '1' ELSE substring(word, '^[a-z_]+=([0-9]{1,18})$') END;
 			IF (given[i] BETWEEN lowest[i] AND highest[i]) IS NOT TRUE THEN
-				why := format('''%s'' needs a decimal number from %s to %s', word, lowest[i], highest[i]);
+				why := format('''%s'' needs a decimal number from %s to %s, of up to 18 digits', word, lowest[i], highest[i]);
 			END IF;
 		ELSIF word ~ '^layout=|^[^=]*$' THEN
 			preset := regexp_replace(word, '^layout=', '');
