@@ -12,19 +12,6 @@ HERE=$TOP/selftests/serve/bench
 PROGRAMS=$BUILD/serve-bench
 TRIAL=$BUILD/bindings/trial
 ROUNDS=${ROUNDS:-5}
-read -ra LANGUAGES <<<"${LANGUAGES:-python go java node}"
-
-# steady LANGUAGE URL: draws 50 ids, one at a time, in each of 5,000 milliseconds. Of the
-# last 200,000 draws, it prints how many took over 1 ms, and their nanoseconds in all.
-steady()
-{
-	case $1 in
-	python)	PYTHONPATH=$TRIAL/python "${PYTHON:-python3}" "$HERE/steady.py" "$2" ;;
-	node)	NODE_PATH=$TRIAL/node/node_modules node "$HERE/steady.js" "$2" ;;
-	go)	"$PROGRAMS/bench" steady "$2" ;;
-	java)	java -XX:+UseSerialGC -cp "$PROGRAMS:$BUILD/dist/*" Steady "$2" ;;
-	esac
-}
 
 # median FILE COLUMN
 median()
@@ -92,37 +79,13 @@ ceiling()
 		"$(median host.figures 1)" 'one id a call, on the host, over a mock device'
 }
 
-waits()
-{
-	local round language server
-
-	start_on_host ours
-	server=$URL URL=http://127.0.0.1:$((PORT + 1))
-	launch distant "$PROGRAMS/bench" distant "${URL#http://}" "$server"
-	soon ask /v1/ids >/dev/null
-	for ((round = 0; round < ROUNDS; round++)); do
-		for language in "${LANGUAGES[@]}"; do
-			steady "$language" "$URL" >>"$language.figures"
-		done
-	done
-	echo "A steady caller of 50,000 ids a second, with a round trip of 5 ms. Native, on the host."
-	echo "Of 1,000 draws: those that took over 1 ms (the target is under 1), and those due meanwhile."
-	for language in "${LANGUAGES[@]}"; do
-		echo "$language $(median "$language.figures" 1) $(median "$language.figures" 2)" |
-			awk '{ printf "%-7s %8.3f %8.3f\n", $1, $2 / 200, $3 / 4e6 }'
-	done
-}
-
 everything()
 {
 	mkdir -p "$PROGRAMS"
-	javac -Xlint:all -Werror -cp "$BUILD/dist/*" -d "$PROGRAMS" "$HERE/Steady.java"
 	(cd "$HERE/go" && CGO_ENABLED=0 go build -buildvcs=false -o "$PROGRAMS/bench")
 	one_id_a_request
 	echo
 	ceiling
-	echo
-	waits
 }
 
 in_scratch "${1:-everything}"

@@ -4,6 +4,5 @@ SERVE_BENCH	:= selftests/serve/bench
 BENCHES		+= bench-serve
 PACKAGES	+= wrk
 
-bench-serve: guest-native $(STAGE)/trial/mock_device.so $(JAR) \
-		$(STAGE)/trial/python $(STAGE)/trial/node FORCE
-	@PYTHON=$(PYTHON) $(SERVE_BENCH)/bench.sh
+bench-serve: guest-native $(STAGE)/trial/mock_device.so FORCE
+	@$(SERVE_BENCH)/bench.sh
