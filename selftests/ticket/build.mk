@@ -7,22 +7,15 @@ TT_OUT		:= $(BUILD)/$(TT)
 TT_PARTS	:= $(filter-out %/main.c,$(TICKET_SOURCES))
 
 GUEST_TESTS	+= $(TT)/ticket-guest.sh
-BENCHES		+= bench-ticket
-PACKAGES	+= libpq-dev openssl postgresql socat strace systemd
-LINT_FLAGS	+= -isystem /usr/include/postgresql
+PACKAGES	+= openssl socat strace systemd
 
 $(call checked_program,$(CHECKED)/snowflake-ticket,$(TICKET_SOURCES),$(TICKET_LIBS))
 $(call checked_program,$(CHECKED)/fuzz-ticket,$(TT)/fuzz.c $(TT_PARTS),$(FUZZER) $(TICKET_LIBS))
 $(call checked_program,$(TT_OUT)/stock,$(TT)/stock.c $(TT_PARTS),$(TICKET_LIBS))
-$(call program,$(TT_OUT)/hold,$(TT)/hold.c $(TT_PARTS),$(TICKET_LIBS))
-$(call program,$(TT_OUT)/bench,$(TT)/bench.c $(TT_PARTS),$(TICKET_LIBS) -lpq)
-$(call objects,$(TT)/bench.c): C_FLAGS += -isystem /usr/include/postgresql
+$(call program,$(TT_OUT)/hold,$(TT)/hold.c)
 
 $(call suite,TESTS,ticket,$(CHECKED)/snowflake-ticket $(CHECKED)/fuzz-ticket,$(TT)/ticket.sh $(CHECKED))
 $(call suite,TESTS,ticket-stock,$(TT_OUT)/stock)
 $(call suite,TESTS,ticket-serve,$(CHECKED)/snowflake-ticket $(TT_OUT)/hold,TICKET_BIN=$(CHECKED) $(TT)/serve.sh)
 $(call suite,TESTS,ticket-stores,$(TT)/stores.sh $(TICKET))
 $(call suite,TESTS,ticket-etcd,$(TICKET),$(TT)/shared.sh $(DT)/etcd-server.sh)
-
-bench-ticket: $(TICKET) $(TT_OUT)/bench FORCE
-	@$(TT)/bench.sh
