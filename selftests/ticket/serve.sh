@@ -104,7 +104,11 @@ stops_without_store()
 	serve a --batch 10
 	same "$(ask a 1)" 1
 	hang_store
+	# The first answer shows that the server has read the second request too.
+	printf '1\n50\n' | talk a >waiter &
+	soon test -s waiter
 	halt a
+	same "$(xargs <waiter)" '2 error: the server is stopping'
 	contains "$(<a/log)" 'may stay a gap'
 	halt lock || true
 	same "$(ticket)" 11
@@ -124,6 +128,8 @@ requests()
 	same "$(printf '1\0\n1\n' | talk a | xargs)" 'error: the request holds a NUL byte 18'
 	same "$(printf '%064d' 1 | talk a)" 'error: the request is longer than 63 bytes'
 	same "$(ask a "$(printf %063d 1)")" 19
+	# More requests than one read takes, and more answers than one turn gives.
+	printf '100\n%.0s' {1..500} | talk a | cmp - <(seq 20 50019)
 	halt a
 }
 

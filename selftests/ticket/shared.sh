@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # shared.sh SERVER-FILE: snowflake-ticket on a real shared store, which hangs, goes back
-# and has a twin. The file is one for ../snowflaked/store.sh.
+# and is listed together with another. The file is one for ../snowflaked/store.sh.
 
 # shellcheck source=selftests/ticket/lib.sh
 . "$(dirname "$0")/lib.sh"

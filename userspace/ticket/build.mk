@@ -11,7 +11,7 @@ UNITS		+= $(addprefix userspace/ticket/snowflake-ticket@.,service.in socket)
 endif
 
 # libevent's callbacks take more than these need.
-%/ticket/client.o %/ticket/serve.o %/ticket/supply.o: C_FLAGS += -Wno-unused-parameter
+%/ticket/prefetch.o %/ticket/server.o: C_FLAGS += -Wno-unused-parameter
 
 $(call program,$(TICKET),$(TICKET_SOURCES),$(TICKET_LIBS))
 

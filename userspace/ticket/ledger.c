@@ -13,12 +13,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "../snowflaked/settings.h"
+#include "../util/file.h"
 #include "../util/message.h"
 #include "ledger.h"
-#include "repair.h"
 
 /* After each lost race the longest pause doubles, up to a limit. */
 #define PAUSE_FIRST_US 1000
@@ -34,13 +37,102 @@ struct change {
 	struct counter counter;
 };
 
-void ledger_load_floor(struct ledger *ledger, const char *notes)
+/*
+ * A counter that is looked for in the wrong place starts again, and repeats every number.
+ * So the place is never guessed, and never follows snowflaked's settings, which may change
+ * for reasons of its own. A host of a fleet has no default, since its user may believe that
+ * the default is the shared store.
+ */
+static const char *default_directory(void)
+{
+	struct config daemon = { .settings = daemon_settings };
+	struct fault fault;
+	int err = config_read(&daemon, CONFIG_PATH, &fault);
+	const char *kind = daemon_settings[store_setting(&daemon)].name;
+
+	if (err && err != -ENOENT)
+		die(EXIT_USAGE, "give --state or a shared store, or mend this: %s", fault.text);
+	if (store_setting(&daemon) != SET_STATE)
+		die(EXIT_USAGE,
+		    CONFIG_PATH
+		    " names %s; give --%s for a counter of the fleet, or --state " STATE_DIRECTORY
+		    " for one of this host",
+		    kind, kind);
+
+	if (file_make_directory(STATE_DIRECTORY, &fault))
+		die(EXIT_FAILURE, "%s; use sudo, or give --state", fault.text);
+	return STATE_DIRECTORY;
+}
+
+static void name_file(struct ledger *ledger, const char *directory)
+{
+	if ((size_t)snprintf(ledger->name, sizeof(ledger->name), "%s/%s.ticket", directory,
+			     ledger->counter.name) >= sizeof(ledger->name))
+		die(EXIT_USAGE, "--state " QUOTED " is too long", directory);
+
+	/* A missing directory may be a typing error, or a disk that is not mounted. */
+	if (access(directory, W_OK))
+		die(EXIT_FAILURE, "cannot keep a counter in %s: %m; %s", directory,
+		    errno == ENOENT ? "create the directory if it is meant" :
+				      "give --state a directory that you can write");
+	if (file_is_in_memory(directory))
+		say("%s is kept in memory, so its counters start again after a reboot", directory);
+}
+
+/* Creates this user's directory for notes. Returns NULL if there is no home for it. */
+static const char *notes_directory(void)
+{
+	const char *state = getenv("XDG_STATE_HOME") ?: "", *home = getenv("HOME") ?: "";
+	static char path[PATH_MAX];
+
+	if (*state == '/')
+		snprintf(path, sizeof(path), "%s/snowflake", state);
+	else if (*home == '/' && !access(home, W_OK))
+		snprintf(path, sizeof(path), "%s/.local/state/snowflake", home);
+	else
+		return NULL;
+
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0700);
+		*slash = '/';
+	}
+	mkdir(path, 0700);
+	return path;
+}
+
+/*
+ * The store's witness compares only revisions, so it misses a counter that went back and
+ * has since had many small reservations. The floor that an earlier run left shows that.
+ */
+static void load_floor(struct ledger *ledger, const char *notes)
 {
 	char body[SEALED_MAX], *at = body;
 
 	note_open(&ledger->note, notes, "floor", ledger->store->place, ledger->counter.name, body);
 	ledger->floor = seal_field(&at, "", 10);
 	ledger->setbacks = seal_field(&at, "", 10);
+}
+
+void ledger_open(struct ledger *ledger, const struct config *config, const struct counter *counter)
+{
+	bool shared = store_setting(config) != SET_STATE;
+	const char *notes = shared ? notes_directory() : NULL;
+	struct fault fault;
+
+	*ledger = (struct ledger){
+		.store = store_open(config, PREFIX_FOLDERS, notes, 0, &fault),
+		.counter = *counter,
+	};
+	if (!ledger->store)
+		die(EXIT_USAGE, "%s", fault.text);
+
+	if (shared)
+		snprintf(ledger->name, sizeof(ledger->name), "%s/" COUNTERS_FOLDER "/%s",
+			 ledger->store->prefix, counter->name);
+	else
+		name_file(ledger, config->values[SET_STATE] ?: default_directory());
+	load_floor(ledger, notes);
 }
 
 void ledger_save_floor(const struct ledger *ledger, uint64_t floor)
@@ -73,6 +165,51 @@ static int save(struct ledger *ledger, struct change *change, struct fault *faul
 
 	counter_format(&change->counter, &record);
 	return store_swap(ledger->store, &change->entry, &record, fault);
+}
+
+/*
+ * After a restore, any counter in the store may have lost reservations, and one that
+ * is missing may have been lost whole. Nothing in the store says how many, so each
+ * is out of use until a person has moved it on. The key PREFIX/repaired/NAME says
+ * after which setback that was last done. It is a separate key, so that a reservation by
+ * a client that has not heard of the restore does not look like a repair.
+ */
+static int read_repair(struct store *store, const char *counter, struct store_entry *entry,
+		       struct fault *fault)
+{
+	store_key(store, entry, "repaired/%s", counter);
+	return store_read(store, entry, fault);
+}
+
+static int repair_is_done(struct store *store, const char *counter, bool *done, struct fault *fault)
+{
+	char body[SEALED_MAX], *at = body;
+	struct store_entry entry;
+	uint64_t repaired_at = 0;
+
+	if (store->last_restore) {
+		int err = read_repair(store, counter, &entry, fault);
+
+		if (err)
+			return err;
+		if (!unseal(&entry.value, "repair", body, fault))
+			repaired_at = seal_field(&at, "setbacks ", 10);
+	}
+	*done = store->last_restore <= repaired_at && repaired_at <= store->setbacks;
+	return 0;
+}
+
+static int repair_record(struct store *store, const char *counter, uint64_t setbacks, struct fault *fault)
+{
+	struct store_entry entry;
+	struct sealed value;
+	int err;
+
+	if (!setbacks)
+		return 0;
+	seal(&value, "repair", "setbacks %" PRIu64 "\n", setbacks);
+	err = read_repair(store, counter, &entry, fault);
+	return err ?: store_swap(store, &entry, &value, fault);
 }
 
 static int went_back(struct ledger *ledger, struct fault *fault)

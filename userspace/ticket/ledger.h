@@ -32,12 +32,9 @@ struct ledger {
 	bool holding;
 };
 
-/*
- * Loads the floor that an earlier run left in the directory @notes, which may be NULL.
- * The store's witness compares only revisions, so it misses a counter that went back and
- * has since had many small reservations. The floor shows that.
- */
-void ledger_load_floor(struct ledger *ledger, const char *notes);
+/* Finds the file DIR/NAME.ticket or the key PREFIX/tickets/NAME. Bad settings end the program. */
+void ledger_open(struct ledger *ledger, const struct config *config, const struct counter *counter);
+
 void ledger_save_floor(const struct ledger *ledger, uint64_t floor);
 
 /* Reserves @most numbers, or all that are left if those are @least or more. */
