@@ -199,7 +199,8 @@ static int repair_is_done(struct store *store, const char *counter, bool *done, 
 	return 0;
 }
 
-static int repair_record(struct store *store, const char *counter, uint64_t setbacks, struct fault *fault)
+static int repair_record(struct store *store, const char *counter, uint64_t setbacks,
+			 struct fault *fault)
 {
 	struct store_entry entry;
 	struct sealed value;

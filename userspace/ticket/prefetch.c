@@ -56,7 +56,8 @@ void buffer_add(struct buffer *buffer, struct range range, uint64_t now_s)
 		buffer->ranges[buffer->nr_ranges - 1].count += range.count;
 		return;
 	}
-	buffer->ranges = allocated(reallocarray(buffer->ranges, buffer->nr_ranges + 1, sizeof(range)));
+	buffer->ranges =
+		allocated(reallocarray(buffer->ranges, buffer->nr_ranges + 1, sizeof(range)));
 	buffer->ranges[buffer->nr_ranges++] = range;
 }
 
@@ -97,8 +98,7 @@ static void *work(void *context)
 		struct result result = { 0 };
 
 		if (count)
-			result.err = ledger_reserve(ledger, 1, count, &result.range,
-						    &result.fault);
+			result.err = ledger_reserve(ledger, 1, count, &result.range, &result.fault);
 		else
 			result.err = ledger_check(ledger, &result.fault);
 

@@ -123,7 +123,8 @@ static bool try_answer(struct client *client, uint64_t count)
 	}
 
 	while (count--)
-		if (evbuffer_add_printf(output, "%" PRIu64 "\n", buffer_take(&prefetch->buffer)) < 0)
+		if (evbuffer_add_printf(output, "%" PRIu64 "\n", buffer_take(&prefetch->buffer)) <
+		    0)
 			die(EXIT_FAILURE, "out of memory");
 	return true;
 }
