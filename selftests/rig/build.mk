@@ -41,6 +41,6 @@ $(CHECKED)/%.o: %.c dkms.conf
 	$(call announce,CC)
 	$(Q)$(CHECKED_CC) $(C_FLAGS) -MMD -MP -c -o $@ $<
 
-$(call checked,$(STORE_SOURCES)): $(BUILD)/obj/store-kinds
+$(call checked,$(STORE_SOURCES)): $(BUILD)/obj/store-backends
 
 $(call suite,CI_TESTS,runner,guest-stock test-guest-native,$(RIG)/runner_test.sh)

@@ -4,11 +4,11 @@
 
 DT		:= selftests/snowflaked
 DT_OUT		:= $(BUILD)/$(DT)
-DT_PARTS	:= $(filter-out $(addprefix %/,main.c device.c setup.c serve.c report.c run.c notify.c), \
-		     $(DAEMON_SOURCES)) $(DT)/model.c
-DT_MOCKED	:= $(DT_PARTS) $(addprefix userspace/snowflaked/,main.c serve.c report.c notify.c) $(DT)/mock.c
-DT_WORLD	:= $(filter-out userspace/store/% %/records.c,$(DT_PARTS)) userspace/store/seal.c $(DT)/world.c
-DT_LOCAL	:= $(DT_OUT)/setup.o $(DT_OUT)/run.o
+DT_PARTS	:= $(filter-out $(addprefix %/,main.c device.c loop.c run.c),$(DAEMON_SOURCES)) $(DT)/model.c
+DT_MOCKED	:= $(DT_PARTS) userspace/snowflaked/loop.c $(DT)/mock.c
+DT_WORLD	:= $(filter-out userspace/store/%,$(DT_PARTS)) $(FILE_STORE_SOURCES) $(DT)/world.c
+DT_QUIET	:= -Wl,--wrap=say
+DT_LOCAL	:= $(DT_OUT)/main.o $(DT_OUT)/run.o
 
 GUEST_TOOLS	+= $(DT_OUT)/draw
 BENCHES		+= bench-daemon
@@ -17,11 +17,11 @@ SLOW_PACKAGES	+= e2fsprogs
 
 $(call program,$(DT_OUT)/draw,$(DT)/draw.c)
 $(call program,$(DT_OUT)/crowd,$(DT)/crowd.c $(DT_PARTS),$(STORE_LIBS))
-$(call program,$(DT_OUT)/fleet,$(DT)/fleet.c $(DT_WORLD))
+$(call program,$(DT_OUT)/fleet,$(DT)/fleet.c $(DT_WORLD),$$(DT_QUIET))
 $(call program,$(DT_OUT)/snowflaked-plain,$(DT_MOCKED) $(DT_LOCAL),$(STORE_LIBS))
 $(call checked_program,$(DT_OUT)/snowflaked,$(DT_MOCKED) $(DT_LOCAL),$(STORE_LIBS))
-$(call checked_program,$(DT_OUT)/rules,$(DT)/rules.c $(DT_WORLD))
-$(call checked_program,$(DT_OUT)/fleet-checked,$(DT)/fleet.c $(DT_WORLD))
+$(call checked_program,$(DT_OUT)/rules,$(DT)/rules.c $(DT_WORLD),$$(DT_QUIET))
+$(call checked_program,$(DT_OUT)/fleet-checked,$(DT)/fleet.c $(DT_WORLD),$$(DT_QUIET))
 $(call checked_program,$(DT_OUT)/fuzz,$(DT)/fuzz.c $(DT_PARTS),$(FUZZER) $(STORE_LIBS))
 
 $(DT_OUT)/hang.so: $(DT)/hang.c

@@ -62,16 +62,11 @@ static void step_all(void)
 		pthread_join(threads[i], NULL);
 }
 
-static void tell(const char *format, ...)
-{
-	die(EXIT_FAILURE, "a keeper has news: %s", format);
-}
-
 static void join(size_t id, const struct config *config)
 {
 	struct host *m = &fleet[id];
 	struct fault fault;
-	struct store *store = store_open(config, PREFIX_FOLDERS, NULL, STORE_RECEIPTS, &fault);
+	struct store *store = store_open(config, PREFIX_FOLDERS, NULL, false, &fault);
 
 	if (!store)
 		die(EXIT_FAILURE, "%s", fault.text);
@@ -81,7 +76,6 @@ static void join(size_t id, const struct config *config)
 		.device = &m->device,
 		.store = store,
 		.memory = &m->memory,
-		.tell = tell,
 		.first = id,
 		.last = id,
 		.window_ms = 3600000,

@@ -196,20 +196,6 @@ cut_off()
 	apart a b
 }
 
-pinned_twice()
-{
-	etcd_start 1
-	plan_network 1
-	join first 0 '--machine-id 7'
-	draws first
-	join second 0 '--machine-id 7'
-	on second 'warns "machine id 7 is held by first"'
-	# Longer than the silence after which it would be taken.
-	on second 'sleep 35' 'health 2' 'grep -q "held by first" /tmp/health'
-	keeps_drawing first
-	same "$(errors_of first)" ''
-}
-
 # clone NAME [QEMU ARGUMENT...]: from the file "snapshot". Ids that a clone
 # issues before its kernel has been told can repeat, so they are not counted.
 clone()
@@ -279,7 +265,6 @@ scenario 'callers wait out a suspend past the window' suspend_past_the_window
 scenario 'three skewed guests share a pool of two' three_for_two
 scenario 'etcd loses its leader, and then everything, unnoticed' etcd_fails
 scenario 'a guest that is cut off stops at its mark, and moves' cut_off
-scenario 'a second guest pinned to an id is refused' pinned_twice
 scenario 'with etcd a clone moves to another id' clone_with_etcd
 scenario 'with a file a clone waits, also after a reboot' clone_with_a_file
 scenario 'a guest that is moved with its generation id is no clone' moved_with_its_generation_id

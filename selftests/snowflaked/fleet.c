@@ -32,9 +32,9 @@ struct scenario {
 		POWER_CUTS,
 		EVERYTHING,
 		/* Every fault, and also these. */
-		SETBACKS,
+		ROLLBACKS,
 		TWINS,
-		SETBACKS_AND_TWINS,
+		ROLLBACKS_AND_TWINS,
 	} trouble;
 	bool shared;
 	uint64_t events;
@@ -45,10 +45,10 @@ static const struct scenario scenarios[] = {
 	{ "a pool with every fault", 125, 300000, 400000, EVERYTHING, true, 1000000 },
 	{ "a tight pool with short windows", 100, 6000, 8000, EVERYTHING, true, 200000 },
 	{ "pinned ids with every fault", 0, 300000, 400000, EVERYTHING, true, 200000 },
-	{ "a pool whose store goes back", 125, 60000, 20000, SETBACKS, true, 300000 },
-	{ "pinned ids whose store goes back", 0, 60000, 20000, SETBACKS, true, 200000 },
+	{ "a pool whose store goes back", 125, 60000, 20000, ROLLBACKS, true, 300000 },
+	{ "pinned ids whose store goes back", 0, 60000, 20000, ROLLBACKS, true, 200000 },
 	{ "a pool with twins", 125, 60000, 20000, TWINS, true, 100000 },
-	{ "pinned ids with twins, and a store that goes back", 0, 60000, 20000, SETBACKS_AND_TWINS,
+	{ "pinned ids with twins, and a store that goes back", 0, 60000, 20000, ROLLBACKS_AND_TWINS,
 	  true, 200000 },
 	{ "state files with every fault", 0, 60000, 3600000, EVERYTHING, false, 300000 },
 	{ "pinned ids in a crash loop", 0, 300000, 0, POWER_CUTS, true, 300000 },
@@ -69,7 +69,7 @@ static struct machine {
 	bool releasing;
 	uint64_t cut_off_until_ms;
 	ucontext_t context;
-	char stack[32 << 10];
+	char stack[128 << 10];
 } machines[HOSTS_MAX], *running;
 
 static uint64_t wake_ms[HOSTS_MAX];
@@ -79,12 +79,12 @@ static const struct scenario *scenario;
 
 static struct tally {
 	bool stormy;
-	uint64_t events, faults, clones, twins, setbacks, failures, next_id, outage_until_ms;
+	uint64_t events, faults, clones, twins, rollbacks, failures, next_id, outage_until_ms;
 	int64_t lead_ms;
 	/* The store has gone back, and no host has said so yet. */
 	bool unnoticed;
 	uint64_t reports, snapshot_ms;
-	/* The highest count of setbacks that the store has had. */
+	/* The highest count of rollbacks that the store has had. */
 	uint64_t counted;
 } tally;
 
@@ -142,9 +142,9 @@ static void become_clone(void)
 	yield(GO_ON, a_while());
 }
 
-static bool has_setbacks(void)
+static bool has_rollbacks(void)
 {
-	return scenario->trouble == SETBACKS || scenario->trouble == SETBACKS_AND_TWINS;
+	return scenario->trouble == ROLLBACKS || scenario->trouble == ROLLBACKS_AND_TWINS;
 }
 
 /* The running host was hibernated, and is resumed twice. One takes another host's place. */
@@ -162,7 +162,7 @@ static void become_twin(void)
 }
 
 /*
- * Nothing protects a host that reaches the store before a setback has been noticed.
+ * Nothing protects a host that reaches the store before a rollback has been noticed.
  * So until then it is open only to hosts that have lost a write made after the one before.
  */
 static bool is_admitted(const struct host *h)
@@ -170,22 +170,22 @@ static bool is_admitted(const struct host *h)
 	const struct record *held = &h->memory.held;
 
 	return !tally.unnoticed ||
-	       (held->holder == h->model.info.incarnation && h->memory.setbacks == tally.counted &&
+	       (held->holder == h->model.info.incarnation && h->memory.rollbacks == tally.counted &&
 		world.store.table[held->machine_id].record.mark_ms < held->mark_ms);
 }
 
 /* A snapshot is taken, or the store goes back to the last one, or is emptied. */
 static void tamper_with_store(void)
 {
-	if (tally.unnoticed || world.now_ms < world.store.setback_ms + 2 * CLAIM_SILENCE_MS)
+	if (tally.unnoticed || world.now_ms < world.store.rollback_ms + 2 * CLAIM_SILENCE_MS)
 		return;
 	if (one_in(2)) {
 		snapshot = world.store;
 		tally.snapshot_ms = world.now_ms;
 	} else if (world.now_ms > tally.snapshot_ms + CLAIM_SILENCE_MS) {
-		tally.counted = most(tally.counted, world.store.setbacks);
+		tally.counted = most(tally.counted, world.store.rollbacks);
 		world.store = one_in(4) ? (struct contents){ 0 } : snapshot;
-		tally.setbacks++;
+		tally.rollbacks++;
 		tally.unnoticed = true;
 		tally.reports = world.reports;
 		if (one_in(4))
@@ -197,7 +197,7 @@ static enum fate meddle(struct host *h, enum call call)
 {
 	/* Releases and first grants are rare, so they get more than their share. */
 	bool rare = running->releasing || (call != CALL_INFO && call != CALL_SCAN &&
-					   call != CALL_CHECK && !h->model.info.not_after_ms);
+					   call != CALL_READ_OTHER && !h->model.info.not_after_ms);
 	enum fate fate = FATE_ANSWERED;
 
 	if (scenario->trouble < EVERYTHING)
@@ -226,14 +226,14 @@ static enum fate meddle(struct host *h, enum call call)
 			fate = scenario->shared ? FATE_DELAYED : FATE_UNHEARD;
 			break;
 		default:
-			fate = scenario->shared && one_in(2) ? FATE_RETRIED : FATE_REPLY_LOST;
+			fate = scenario->shared && one_in(2) ? FATE_RESENT : FATE_REPLY_LOST;
 		}
 	}
 
 	if (one_in(4))
 		host_deliver(h);
 	tally.unnoticed &= world.reports == tally.reports;
-	tally.counted = most(tally.counted, world.store.setbacks);
+	tally.counted = most(tally.counted, world.store.rollbacks);
 	if (world.now_ms < most(running->cut_off_until_ms, tally.outage_until_ms) ||
 	    !is_admitted(h))
 		return FATE_UNHEARD;
@@ -244,6 +244,9 @@ static void live(void)
 {
 	struct host *h = &running->host;
 
+	/* The witness is not synced. */
+	if (running->plan == BOOT && one_in(4))
+		h->store.witness = (struct witness){ .identity = 0 };
 	if (running->plan == BOOT)
 		host_boot(h);
 	running->releasing = running->plan == RELEASE;
@@ -324,7 +327,7 @@ static void run_slice(void)
 	world.now_ms += SLICE_MS;
 	if (tally.stormy && one_in((scenario->trouble == POWER_CUTS ? 1 : 4) * HOSTS_MAX / hosts))
 		strike(&machines[world_roll(hosts)]);
-	if (tally.stormy && has_setbacks() && one_in(400))
+	if (tally.stormy && has_rollbacks() && one_in(400))
 		tamper_with_store();
 	for (int i = 0; i < hosts; i++) {
 		if (wake_ms[i] <= world.now_ms)
@@ -388,6 +391,7 @@ static void simulate(uint64_t seed)
 		host_init(&machines[i].host, scenario->shared, scenario->pool ? 0 : i,
 			  scenario->pool ? scenario->pool * hosts / 100 - 1 : (uint64_t)i,
 			  scenario->window_ms);
+		machines[i].host.store.count = 1 + i % 2;
 		machines[i].host.hook = meddle;
 		schedule(&machines[i], BOOT, world_roll(10000));
 	}
@@ -404,9 +408,9 @@ static void simulate(uint64_t seed)
 		       tally.events, seconds, tally.faults, tally.clones, tally.failures,
 		       (world.writes - writes) / seconds);
 	if (scenario->trouble > EVERYTHING)
-		ksft_print_msg("%" PRIu64 " setbacks, %" PRIu64 " twins\n", tally.setbacks,
+		ksft_print_msg("%" PRIu64 " rollbacks, %" PRIu64 " twins\n", tally.rollbacks,
 			       tally.twins);
-	/* A twin's release counts as a setback too. Each puts clocks a window further ahead. */
+	/* A twin's release counts as a rollback too. Each puts clocks a window further ahead. */
 	if (world.reports)
 		bound_ms += (tally.counted + 1) * (scenario->window_ms + 8 * WINDOW_FIRST_MS + 20);
 	idle = count_idle();
@@ -416,7 +420,7 @@ static void simulate(uint64_t seed)
 		overlaps, tally.lead_ms / 1000.0, bound_ms / 1000.0, idle);
 
 	ksft_test_result(!overlaps && tally.lead_ms <= bound_ms && !idle &&
-				 has_setbacks() == !!tally.setbacks &&
+				 has_rollbacks() == !!tally.rollbacks &&
 				 (scenario->trouble >= TWINS) == !!tally.twins &&
 				 (scenario->trouble == CALM ? !tally.failures : tally.faults),
 			 "%s\n", scenario->name);

@@ -11,7 +11,7 @@
 
 static struct host a, b, c;
 
-/* The hook does this once, before the next call of that kind. */
+/* The hook does this once, before the next such call. */
 static struct {
 	enum call call;
 	enum fate fate;
@@ -80,6 +80,18 @@ TEST(short_window_then_a_full_one_at_once)
 	EXPECT_EQ(a.file.record.mark_ms, host_info(&a)->not_after_ms);
 }
 
+TEST(renewal_is_one_write)
+{
+	uint64_t writes;
+
+	set_up(true, 0, 9);
+	ASSERT_EQ(0, start(&a));
+	writes = world.all_writes;
+	world.now_ms += a.pause_ms;
+	ASSERT_EQ(0, host_step(&a));
+	EXPECT_EQ(writes + 1, world.all_writes);
+}
+
 TEST(no_grant_before_its_mark_is_stored)
 {
 	uint64_t end;
@@ -140,7 +152,7 @@ TEST(shorter_window_lowers_no_mark)
 	set_up(false, 7, 7);
 	ASSERT_EQ(0, start(&a));
 	a.keeper.window_ms = 1000;
-	a.file = (struct slot){ .revision = 0 };
+	a.file = (struct cell){ .revision = 0 };
 	host_restart_daemon(&a);
 	ASSERT_EQ(0, start(&a));
 	EXPECT_EQ(host_info(&a)->not_after_ms, a.file.record.mark_ms);
@@ -624,7 +636,7 @@ TEST(later_twin_loses_its_id_and_its_grant)
 
 TEST(lost_reply_is_no_twin)
 {
-	for (enum fate fate = FATE_REPLY_LOST; fate <= FATE_RETRIED; fate++) {
+	for (enum fate fate = FATE_REPLY_LOST; fate <= FATE_RESENT; fate++) {
 		uint64_t begin;
 
 		set_up(true, 7, 7);
@@ -653,7 +665,7 @@ TEST(twins_without_a_record_share_no_window)
 	EXPECT_EQ(0, world_overlaps());
 }
 
-TEST(after_a_setback_newcomers_start_beyond_lost_marks)
+TEST(after_a_rollback_newcomers_start_beyond_lost_marks)
 {
 	uint64_t lost;
 
@@ -679,7 +691,7 @@ TEST(after_a_setback_newcomers_start_beyond_lost_marks)
 	EXPECT_EQ(0, world_overlaps());
 }
 
-TEST(after_a_setback_windows_are_full)
+TEST(after_a_rollback_windows_are_full)
 {
 	set_up(true, 7, 7);
 	ASSERT_EQ(0, start(&a));
@@ -700,7 +712,7 @@ TEST(after_a_setback_windows_are_full)
 }
 
 /* Each time, @a notices, and @b is a newcomer whose full window is then lost. */
-TEST(each_setback_clears_the_windows_of_the_one_before)
+TEST(each_rollback_clears_the_windows_of_the_one_before)
 {
 	set_up(true, 7, 7);
 	b.keeper.first = b.keeper.last = 8;
@@ -744,7 +756,7 @@ TEST(holder_stops_if_a_newcomer_was_first_at_an_emptied_store)
 	EXPECT_EQ(1, world.reports);
 }
 
-TEST(empty_store_at_new_addresses_is_a_setback_unless_released)
+TEST(empty_store_at_new_addresses_is_a_rollback_unless_released)
 {
 	for (int released = 0; released < 2; released++) {
 		set_up(true, 7, 7);
@@ -752,6 +764,7 @@ TEST(empty_store_at_new_addresses_is_a_setback_unless_released)
 		ASSERT_EQ(released, released ? host_release(&a) : 0);
 		world.store = (struct contents){ 0 };
 		a.store.place++;
+		a.store.witness = (struct witness){ .identity = 0 };
 		host_restart_daemon(&a);
 		EXPECT_EQ(0, start(&a));
 		EXPECT_EQ(!released, world.reports);

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# store.sh SERVER: the daemon against a real shared store of any kind, with a model of
+# store.sh SERVER: the daemon against any real backend, with a model of
 # the module. SERVER is a shell file, such as etcd-server.sh, that sets STORE_NOUN and
 # defines these. They run in a scratch directory, and start servers with launch().
 #
@@ -112,7 +112,7 @@ many_pages()
 {
 	store_start
 	configure . "${STORE_CONF[@]}"
-	"$TOOLS/crowd" conf 270 1
+	same "$("$TOOLS/crowd" conf 270 1 2>&1 >/dev/null)" ''
 	join a 'pool = 0-270'
 	same "$(id_of a)" 270
 	same "$(daemon_run a --list | awk 'NR > 1 { print $1 }')" "$(seq 0 270)"
@@ -181,7 +181,7 @@ never_joined()
 	daemon_start a
 	warns a 'are not members of one cluster'
 	store_stop
-	warns a 'needs every member'
+	warns a 'needs every endpoint'
 	fails grep holding a/log
 	halt a
 
@@ -196,7 +196,7 @@ never_joined()
 	warns a 'it belongs to another cluster'
 	configure c "${STORE_BOTH[@]}" 'machine-id = 7'
 	daemon_start c
-	warns c 'needs every member'
+	warns c 'needs every endpoint'
 	fails grep holding c/log
 }
 
@@ -223,6 +223,7 @@ restored()
 	beyond 8 start_ms "$lost"
 	contains "$(store_get /snowflake/identity)" 'setbacks 1'
 	same "$(grep -c 'has gone back' a/log)" 1
+	tickets_are_stopped
 }
 
 # No process has seen it both before and after.
@@ -285,134 +286,27 @@ tickets_are_stopped()
 	contains "$(<err)" 'run --repair'
 }
 
-# delete_record: and wait until its holder has written it again.
-delete_record()
-{
-	soon has_key "/snowflake/made/machines/$(printf %019d 7)"
-	store_delete "$(machine_key 7)"
-	soon has_key "$(machine_key 7)"
-}
-
-has_key()
-{
-	[[ $(store_get "$1") ]]
-}
-
+# The holder is down, and the store's revision passes that of its last write.
 deleted_record()
 {
 	local lost
 
 	store_start
-	join a 'machine-id = 7' 'window = 6'
-	id_of a
-	same "$(ticket)" 1
-	delete_record
-	logged a 'has gone back, since a key was deleted'
-	same "$(ticket)" 2
-
-	# Again, while its holder is down.
+	join a 'machine-id = 7'
+	full_window 7
 	halt a
-	reboot a
 	lost=$(field 7 mark_ms)
 	store_delete "$(machine_key 7)"
+	reboot a
+	same "$(ticket) $(ticket)" '1 2'
+
 	daemon_start a
 	id_of a
+	logged a 'has gone back'
 	beyond 7 start_ms "$lost"
-	contains "$(store_get /snowflake/identity)" 'setbacks 2'
-	same "$(ticket)" 3
-
-	# A deletion hides no restore, and undoes no repair.
-	store_save
-	renews 7
-	renews 7
-	store_restore
-	logged a 'as after a restore'
-	tickets_are_stopped
-	renews 7
-	delete_record
 	tickets_are_stopped
 	ticket --repair 10
-	delete_record
 	same "$(ticket)" 11
-}
-
-# The record is missing here too, and the store's revision is past the lost one.
-restored_to_before_a_record()
-{
-	store_start
-	join b 'machine-id = 8'
-	full_window 8
-	halt b
-	same "$(ticket)" 1
-	store_save
-	join a 'machine-id = 7'
-	full_window 7
-	halt a
-
-	store_restore
-	for _ in {1..8}; do
-		ticket
-	done
-	daemon_start a
-	logged a 'as after a restore'
-	tickets_are_stopped
-}
-
-# The operator clears the records, and the store's revision passes the lost one.
-restored_and_cleared()
-{
-	store_start
-	join a 'machine-id = 7' 'window = 6'
-	id_of a
-	same "$(ticket)" 1
-	store_save
-	same "$(ticket)" 2
-	renews 7
-	halt a
-
-	store_restore
-	store_delete "$(machine_key 7)"
-	for _ in {1..12}; do
-		echo noise | store_put /elsewhere/noise
-	done
-	daemon_start a
-	id_of a
-	tickets_are_stopped
-}
-
-restored_to_an_earlier_receipt()
-{
-	store_start
-	join b 'machine-id = 7'
-	full_window 7
-	halt b
-	store_delete "$(machine_key 7)"
-	same "$(ticket)" 1
-	store_save
-	join a 'machine-id = 7'
-	full_window 7
-	halt a
-	same "$(ticket)" 2
-
-	store_restore
-	daemon_start a
-	id_of a
-	tickets_are_stopped
-}
-
-# One host announced a deletion as setback 1, but another's restore took that number.
-deletion_overtaken()
-{
-	local id
-
-	store_start
-	same "$(ticket)" 1
-	id=$(store_get /snowflake/identity | grep '^id ')
-	printf '%s\n' "$id" 'after 0' 'through 1' 'setback_ms 5001' |
-		seal 'snowflake-deletions 1' | store_put /snowflake/deletions
-	printf '%s\n' "$id" 'started 1' 'setbacks 1' 'setback_ms 5000' |
-		seal 'snowflake-identity 1' | store_put /snowflake/identity
-	tickets_are_stopped
 }
 
 # The units of the daemon and of a counter keep their notes in one directory.
@@ -424,13 +318,60 @@ one_witness()
 	halt a
 	store_delete "$(machine_key 7)"
 	ln -s lib a/snowflake
-	same "$(NOTES=$PWD/a ticket)" 1
-	contains "$(store_get /snowflake/identity)" 'setbacks 1'
+	NOTES=$PWD/a tickets_are_stopped
+	ticket --repair 0
 
-	# The witness is now of the counter, and the daemon has only its memory.
+	# The daemon's memory shows the same loss, which is not counted again.
 	daemon_start a
 	id_of a
-	same "$(ticket)" 2
+	same "$(ticket)" 1
+}
+
+# as_of_0_3 COUNT TIME THROUGH TIME: the identity's count of rollbacks, and the last of those
+# that release 0.3 took for a deletion, each with its time.
+as_of_0_3()
+{
+	local id
+
+	id=$(store_get /snowflake/identity | grep '^id ')
+	printf '%s\n' "$id" 'started 1' "setbacks $1" "setback_ms $2" |
+		seal 'snowflake-identity 1' | store_put /snowflake/identity
+	printf '%s\n' "$id" 'after 0' "through $3" "setback_ms $4" |
+		seal 'snowflake-deletions 1' | store_put /snowflake/deletions
+}
+
+old_deletions()
+{
+	store_start
+	same "$(NOTES=$PWD/home ticket)" 1
+	as_of_0_3 1 5001 1 5001
+	printf '%s\n' 'revision 1' 'value 00000000' | seal 'snowflake-receipt 1' |
+		store_put "/snowflake/made/machines/$(printf %019d 7)"
+	same "$(NOTES=$PWD/home ticket)" 2
+	join a 'machine-id = 7'
+	id_of a
+	same "$(ticket)" 3
+
+	# A second one was announced and never counted, or a restore took its number.
+	as_of_0_3 1 5001 2 6001
+	same "$(ticket)" 4
+	as_of_0_3 2 6000 2 6001
+	tickets_are_stopped
+}
+
+# Its floor is from before the deletion, and the count of rollbacks has risen since.
+old_deletion_hides_no_loss()
+{
+	local counter
+
+	store_start
+	same "$(NOTES=$PWD/home ticket)" 1
+	counter=$(store_get /snowflake/tickets/orders)
+	same "$(NOTES=$PWD/home ticket)" 2
+	as_of_0_3 1 5001 1 5001
+	store_put /snowflake/tickets/orders <<<"$counter"
+	NOTES=$PWD/home tickets_are_stopped
+	tickets_are_stopped
 }
 
 twins()
@@ -475,21 +416,19 @@ scenario 'a record that another has taken is not written' record_is_taken
 scenario 'a pool of several pages is read whole' many_pages
 scenario 'a prefix holds one layout' one_layout
 scenario 'a bad record costs one id, and is left alone' bad_records
-scenario 'an outage is warned of, and is no setback' outage
+scenario 'an outage is warned of, and is no rollback' outage
 if [[ $(type -t store_start_other) ]]; then
 	scenario 'servers that were never joined are not one store' never_joined
 else
-	skip 'servers that were never joined are not one store' 'it has one member'
+	skip 'servers that were never joined are not one store' 'it has one endpoint'
 fi
 scenario 'after a restore, a new host starts beyond the lost marks' restored
 scenario 'so does a host that was down while the store was emptied' emptied_while_down
 scenario 'or while it was restored' restored_while_down
-scenario 'a deleted record concerns machine ids only' deleted_record
-scenario 'a restore to before a record was made stops tickets' restored_to_before_a_record
-scenario 'so does one whose records are then cleared' restored_and_cleared
-scenario "so does one that brings back an earlier holder's receipt" restored_to_an_earlier_receipt
-scenario 'so does one that is counted while a deletion is announced' deletion_overtaken
-scenario "a ticket program that shares the daemon's witness sees a deletion as one" one_witness
+scenario 'a deleted record is a rollback, and stops tickets until they are repaired' deleted_record
+scenario "a ticket program that shares the daemon's witness counts it once" one_witness
+scenario 'a deletion that release 0.3 recorded leaves counters in use' old_deletions
+scenario 'and hides no later loss' old_deletion_hides_no_loss
 scenario 'of two hosts with one incarnation, one moves' twins
 scenario 'a host that has released its id takes it again after a reload' reloaded
 finish

@@ -7,11 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../userspace/snowflaked/settings.h"
 #include "../../userspace/snowflaked/window.h"
 #include "../../userspace/util/message.h"
 #include "world.h"
-
-#define host_of(pointer, member) ((struct host *)((char *)(pointer)-offsetof(struct host, member)))
 
 #define LEDGER_SIZE (1 << 20)
 
@@ -104,7 +103,7 @@ static enum fate announce(struct host *h, enum call call)
 
 static int fake_ioctl(struct device *device, unsigned long command, void *argument)
 {
-	struct host *h = host_of(device, device);
+	struct host *h = (struct host *)((char *)device - offsetof(struct host, device));
 	enum call call = CALL_INFO;
 	int err;
 
@@ -121,107 +120,143 @@ static int fake_ioctl(struct device *device, unsigned long command, void *argume
 	return err;
 }
 
-/* Whether the store answers, as it does with its clock and its setbacks. */
-static bool reach(struct host *h, enum call call)
+static struct cell *find_cell(struct host *h, const char *key)
 {
-	if (announce(h, call) != FATE_ANSWERED)
-		return false;
-	if (h->store.shared) {
-		h->store.clock_ms = world.now_ms / 1000 * 1000;
-		h->store.setbacks = world.store.setbacks;
-		h->store.setback_ms = world.store.setback_ms;
-	}
-	return true;
+	if (!h->store.shared)
+		return &h->file;
+	if (!strcmp(key, "/identity"))
+		return &world.store.identity;
+	if (!strcmp(key, "/layout"))
+		return &world.store.layout;
+	if (!strcmp(key, "/deletions"))
+		return &world.store.deletions;
+	return &world.store.table[strtoull(key + strlen("/" RECORDS_FOLDER "/"), NULL, 10)];
 }
 
-int records_scan(struct store *store, uint64_t first, uint64_t last, slot_visit_fn *visit,
-		 void *context, struct fault *fault)
+static bool is_record(const struct cell *cell)
 {
-	struct host *h = host_of(store, store);
-	int err = 0;
+	return cell != &world.store.identity && cell != &world.store.layout &&
+	       cell != &world.store.deletions;
+}
 
-	if (!reach(h, CALL_SCAN))
-		return fail(fault, EIO, "no answer");
-	if (!h->store.shared)
-		return h->file.revision ? visit(&h->file, context) : 0;
+static struct host *host_at(struct endpoint *endpoint)
+{
+	return ((struct link *)endpoint)->host;
+}
 
-	for (uint64_t id = first; !err && id <= last && id < TABLE_SIZE; id++) {
-		if (world.store.table[id].revision)
-			err = visit(&world.store.table[id], context);
+static enum fate reach(struct endpoint *endpoint, enum call call)
+{
+	struct host *h = host_at(endpoint);
+	enum fate fate = announce(h, call);
+
+	endpoint->clock_ms = h->store.shared ? world.now_ms / 1000 * 1000 : 0;
+	endpoint->resent = fate == FATE_RESENT;
+	return fate;
+}
+
+static int answer(enum fate fate, struct fault *fault)
+{
+	return fate == FATE_ANSWERED || fate == FATE_RESENT ? 0 : fail(fault, EIO, "no answer");
+}
+
+static int fake_read(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault)
+{
+	const struct cell *cell = find_cell(host_at(endpoint), entry->key);
+
+	if (answer(reach(endpoint, is_record(cell) ? CALL_SCAN : CALL_READ_OTHER), fault))
+		return -EIO;
+	entry->value = cell->value;
+	entry->revision = cell->revision;
+	return 0;
+}
+
+/* Only records are ever in a range. */
+static int fake_list(struct endpoint *endpoint, const char *first, const char *last,
+		     store_visit_fn *visit, void *context, struct fault *fault)
+{
+	int err = answer(reach(endpoint, CALL_SCAN), fault);
+	struct store_entry entry;
+
+	for (size_t id = 0; !err && id < TABLE_SIZE; id++) {
+		const struct cell *cell = &world.store.table[id];
+
+		if (!cell->revision)
+			continue;
+		sprintf(entry.key, "/" RECORDS_FOLDER "/%019zu", id);
+		entry.value = cell->value;
+		entry.revision = cell->revision;
+		if (strcmp(entry.key, first) >= 0 && strcmp(entry.key, last) <= 0)
+			err = visit(&entry, context);
 	}
 	return err;
 }
 
-int store_check(struct store *store, struct fault *fault)
+static void note_write(struct cell *cell)
 {
-	if (store->shared && !reach(host_of(store, store), CALL_CHECK))
-		return fail(fault, EIO, "no answer");
-	return 0;
-}
+	char *at = cell->value.text;
+	struct fault fault;
 
-int records_report_loss(struct store *store, uint64_t known, const struct record *missing,
-			const char *why, struct fault *fault)
-{
-	(void)missing;
-	(void)why;
-	if (!reach(host_of(store, store), CALL_REPORT))
-		return fail(fault, EIO, "no answer");
+	world.all_writes++;
+	if (is_record(cell)) {
+		world.writes++;
+		if (record_parse(&cell->record, &cell->value, &fault))
+			die(EXIT_FAILURE, "a host wrote a bad record: %s", fault.text);
+	} else if (cell == &world.store.identity) {
+		uint64_t rollbacks = seal_field(&at, "setbacks ", 10);
 
-	if (store->setbacks <= known) {
-		store->setbacks = world.store.setbacks = known + 1;
-		store->setback_ms = world.store.setback_ms = store->clock_ms;
-		world.reports++;
+		world.reports += rollbacks > world.store.rollbacks;
+		world.store.rollbacks = rollbacks;
+		world.store.rollback_ms = seal_field(&at, "setback_ms ", 10);
 	}
-	return 0;
 }
 
-static bool apply(struct host *h, struct slot *slot)
+/* As in etcd, the revision is part of a snapshot, so a restored store uses some twice. */
+static bool apply(const struct write *write)
 {
-	struct slot *stored = &h->file;
+	struct cell *cell = write->cell;
 
-	if (h->store.shared)
-		stored = &world.store.table[slot->record.machine_id];
-	if (stored->revision != slot->revision)
+	if (cell->revision != write->revision || !sealed_equal(&cell->value, &write->old))
 		return false;
-	slot->revision = ++world.writes;
-	*stored = *slot;
+	cell->value = write->new;
+	cell->revision = ++world.store.revision;
+	note_write(cell);
 	return true;
 }
 
-int records_swap(struct store *store, struct slot *slot, const struct record *next,
-		 struct fault *fault)
+static int fake_swap(struct endpoint *endpoint, struct store_entry *entry,
+		     const struct sealed *value, struct fault *fault)
 {
-	struct slot write = { .record = *next, .revision = slot->revision };
-	struct host *h = host_of(store, store);
-	enum fate fate = announce(h, CALL_SWAP);
+	struct host *h = host_at(endpoint);
+	struct write write = { find_cell(h, entry->key), entry->value, *value, entry->revision };
+	enum fate fate = reach(endpoint, is_record(write.cell) ? CALL_SWAP : CALL_SWAP_OTHER);
 
-	h->store.unsure = fate != FATE_ANSWERED;
-	if (fate == FATE_ANSWERED) {
-		h->store.clock_ms = h->store.shared ? world.now_ms / 1000 * 1000 : 0;
-		if (!apply(h, &write))
-			return fail(fault, EAGAIN, "changed");
-		*slot = write;
-		return 0;
-	}
-
-	if (fate != FATE_UNHEARD) {
+	if (fate == FATE_DELAYED)
 		h->delayed = write;
-		h->has_delayed = true;
-	}
-	if (fate == FATE_REPLY_LOST || fate == FATE_RETRIED)
-		host_deliver(h);
-	return fate == FATE_RETRIED ? fail(fault, EAGAIN, "changed") :
-				      fail(fault, EIO, "no answer");
+	if (fate == FATE_REPLY_LOST || fate == FATE_RESENT)
+		apply(&write);
+	if (answer(fate, fault))
+		return -EIO;
+	if (!apply(&write))
+		return fail(fault, EAGAIN, "changed");
+	entry->revision = write.cell->revision;
+	return 0;
 }
+
+static const struct store_backend fake_backend = {
+	.read = fake_read,
+	.swap = fake_swap,
+	.list = fake_list,
+};
 
 void host_deliver(struct host *h)
 {
-	if (h->has_delayed)
-		apply(h, &h->delayed);
-	h->has_delayed = false;
+	if (h->delayed.cell)
+		apply(&h->delayed);
+	h->delayed.cell = NULL;
 }
 
-static PRINTF_LIKE(1) void tell(const char *format, ...)
+/* The linker sends every say() here. */
+PRINTF_LIKE(1) void __wrap_say(const char *format, ...) /* NOLINT(bugprone-reserved-identifier) */
 {
 	va_list args;
 
@@ -235,15 +270,31 @@ static void wire(struct host *h)
 	h->keeper.device = &h->device;
 	h->keeper.store = &h->store;
 	h->keeper.memory = &h->memory;
-	h->keeper.tell = tell;
 	h->keeper.host = h->name;
+	for (int i = 0; i < 2; i++) {
+		h->links[i].host = h;
+		h->store.endpoints[i] = &h->links[i].endpoint;
+	}
 }
 
+/* Of all that a store knows, only the witness outlasts its process. */
 void host_restart_daemon(struct host *h)
 {
 	struct keeper *k = &h->keeper;
+	struct store *s = &h->store;
 
 	*k = (struct keeper){ .first = k->first, .last = k->last, .window_ms = k->window_ms };
+	*s = (struct store){
+		.noun = "the fleet",
+		.name = "the store",
+		.shared = s->shared,
+		.place = s->place,
+		.backend = &fake_backend,
+		.folders = PREFIX_FOLDERS,
+		.addresses = { "one", "two" },
+		.count = s->count,
+		.witness = s->witness,
+	};
 	wire(h);
 }
 
@@ -273,7 +324,7 @@ void host_init(struct host *h, bool shared, uint64_t first, uint64_t last, uint6
 	*h = (struct host){
 		.keeper = { .first = first, .last = last, .window_ms = window_ms },
 		.device.ioctl = fake_ioctl,
-		.store = { .noun = "the fleet", .name = "the store", .shared = shared },
+		.store = { .shared = shared, .count = 1 },
 	};
 	snprintf(h->name, sizeof(h->name), "host-%06x", (unsigned int)world_roll(1 << 24));
 	host_boot(h);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Hosts that run the daemon's real keeper against a model of the module and a
- * store in memory, whose functions are linked in place of the real ones. A ledger
- * notes what each module was allowed to issue; it never looks at a record.
+ * Hosts that run the daemon's real keeper and the real store, on a model of the module
+ * and a backend in memory. A ledger notes what each module was allowed to issue; it never
+ * looks at a record.
  */
 #ifndef SELFTESTS_DAEMON_WORLD_H
 #define SELFTESTS_DAEMON_WORLD_H
@@ -16,10 +16,11 @@ enum call {
 	CALL_INFO,
 	CALL_GRANT,
 	CALL_REVOKE,
+	/* Of records, and then of the store's other keys. */
 	CALL_SCAN,
 	CALL_SWAP,
-	CALL_CHECK,
-	CALL_REPORT,
+	CALL_READ_OTHER,
+	CALL_SWAP_OTHER,
 };
 
 /* What becomes of a call to the store. */
@@ -27,20 +28,37 @@ enum fate {
 	FATE_ANSWERED,
 	FATE_UNHEARD,
 	FATE_REPLY_LOST,
-	FATE_RETRIED, /* the reply is lost, and the next member says that the key has changed */
+	FATE_RESENT, /* the reply is lost, and the backend sends the request again */
 	FATE_DELAYED, /* fails, and takes effect at host_deliver() */
+};
+
+/* A key. If it holds a record, that is also kept parsed, for the tests to look at. */
+struct cell {
+	struct sealed value;
+	uint64_t revision;
+	struct record record;
+};
+
+/* A swap on its way. */
+struct write {
+	struct cell *cell;
+	struct sealed old, new;
+	uint64_t revision;
 };
 
 struct host {
 	struct keeper keeper;
 	struct device device;
 	struct store store;
+	struct link {
+		struct endpoint endpoint;
+		struct host *host;
+	} links[2];
 	struct memory memory;
 	struct model model;
 	/* The state file, unless the store is shared. */
-	struct slot file;
-	struct slot delayed;
-	bool has_delayed;
+	struct cell file;
+	struct write delayed;
 	char name[16];
 	int64_t skew_ms;
 	uint64_t seen_ms;
@@ -56,18 +74,20 @@ struct host {
 
 /* All that a shared store holds. */
 struct contents {
-	struct slot table[TABLE_SIZE];
-	uint64_t setbacks;
-	uint64_t setback_ms;
+	struct cell table[TABLE_SIZE];
+	struct cell identity, layout, deletions;
+	uint64_t revision;
+	/* As the identity has them. */
+	uint64_t rollbacks, rollback_ms;
 };
 
 extern struct world {
 	struct snowflake_layout layout;
 	uint64_t now_ms;
 	struct contents store;
-	uint64_t writes;
-	uint64_t reports;
-	/* The last thing that any keeper had to tell. */
+	/* Of records, of any key, and of a higher count of rollbacks. */
+	uint64_t writes, all_writes, reports;
+	/* The last line that any host logged. */
 	struct fault news;
 	uint64_t dice;
 } world;
@@ -79,7 +99,7 @@ uint64_t world_roll(uint64_t limit);
 /* How many windows run into one of another host or boot. This ends the ledger. */
 size_t world_overlaps(void);
 
-/* A new host, booted. */
+/* A new host, booted. It uses one endpoint, unless the caller raises its store's count to two. */
 void host_init(struct host *host, bool shared, uint64_t first, uint64_t last, uint64_t window_ms);
 
 /* Brings the model up to the world's time, and returns what it would say. */

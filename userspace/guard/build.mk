@@ -9,7 +9,7 @@ INSTALLS	+= install-guard
 UNITS		+= userspace/guard/snowflake-guard.service.in
 
 $(call program,$(GUARD),$(wildcard userspace/guard/*.c) $(FILE_STORE_SOURCES) \
-	$(addprefix userspace/snowflaked/,record.c records.c window.c))
+	$(addprefix userspace/snowflaked/,record.c window.c))
 
 install-guard: $(GUARD)
 	install -D -t '$(DESTDIR)$(SBINDIR)' $<

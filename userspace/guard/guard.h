@@ -3,7 +3,7 @@
 #ifndef GUARD_GUARD_H
 #define GUARD_GUARD_H
 
-#include "../snowflaked/records.h"
+#include "../snowflaked/record.h"
 #include "module.h"
 
 #define GUARD_WINDOW_MS 30000

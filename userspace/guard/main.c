@@ -252,7 +252,7 @@ int main(int argc, char **argv)
 	struct fault fault;
 
 	umask(022);
-	files = store_open(&(struct config){ 0 }, NULL, NULL, 0, &fault);
+	files = store_open(&(struct config){ 0 }, NULL, NULL, false, &fault);
 	memcpy(files->name, STATE_PATH, sizeof(STATE_PATH));
 
 	switch (action) {

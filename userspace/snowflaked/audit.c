@@ -7,7 +7,7 @@
  * renew keeps the record. The other finds a write in its own name that it never made,
  * withdraws its grant, and from then on treats the record as another host's.
  *
- * A setback: the store is restored or emptied, and has forgotten windows that are
+ * A rollback: the store is restored or emptied, and has forgotten windows that are
  * still in use. Once any host has noticed, every window starts at the "resume time",
  * which is beyond all the marks that can have been lost. The exception is a holder that
  * renewed so recently that no lost write can have taken its id.
@@ -16,6 +16,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "../util/message.h"
 #include "audit.h"
 #include "claim.h"
 #include "module.h"
@@ -47,10 +48,10 @@ static int yield_to_twin(struct keeper *k, struct fault *fault)
 	if (err)
 		return err;
 	*k->memory = (struct memory){ .place = k->memory->place };
-	k->tell("giving up machine id %" PRIu64
-		": %s has renewed it with this host's incarnation %016" PRIx64
-		", so one is a copy of the other, and both may have issued the same ids until now",
-		record->machine_id, record->host, record->holder);
+	say("giving up machine id %" PRIu64
+	    ": %s has renewed it with this host's incarnation %016" PRIx64
+	    ", so one is a copy of the other, and both may have issued the same ids until now",
+	    record->machine_id, record->host, record->holder);
 	return 0;
 }
 
@@ -65,14 +66,13 @@ static int report_loss(struct keeper *k, struct fault *fault)
 	fault_set(&why, "it had this host's mark of %s for machine id %" PRIu64,
 		  time_words(held->mark_ms).text, held->machine_id);
 	if (taken && k->info.not_after_ms) {
-		k->tell("giving up machine id %" PRIu64
-			": the store shows %s holding it too, and both may have issued the same ids",
-			record->machine_id, record->host);
+		say("giving up machine id %" PRIu64
+		    ": the store shows %s holding it too, and both may have issued the same ids",
+		    record->machine_id, record->host);
 		err = withdraw(k, fault);
 	}
 	if (!err)
-		err = records_report_loss(k->store, k->memory->setbacks,
-					  k->slot.revision ? NULL : held, why.text, fault);
+		err = store_report_rollback(k->store, k->memory->rollbacks, why.text, fault);
 	return err ?: !taken;
 }
 
@@ -96,24 +96,24 @@ int audit_record(struct keeper *k, struct fault *fault)
 }
 
 /*
- * How far ahead of the store's clock a mark can be after @setbacks. With none, the
+ * How far ahead of the store's clock a mark can be after @rollbacks. With none, the
  * mark is a window ahead of an id clock, which we assume to be at most a window ahead
- * of the store's. Each setback moves id clocks up to the bound that held before it,
+ * of the store's. Each rollback moves id clocks up to the bound that held before it,
  * and they get full windows from there, so it raises the bound by a window.
  */
-static uint64_t reach_ms(const struct keeper *k, uint64_t setbacks)
+static uint64_t reach_ms(const struct keeper *k, uint64_t rollbacks)
 {
 	uint64_t window_ms = k->window_ms + 2 * k->info.layout.tick_ms;
 
-	return (setbacks + 2) * window_ms + setbacks * (STALE_CLOCK_MS + CRASHES_MS);
+	return (rollbacks + 2) * window_ms + rollbacks * (STALE_CLOCK_MS + CRASHES_MS);
 }
 
-/* A time beyond every mark that the last setback can have lost. */
+/* A time beyond every mark that the last rollback can have lost. */
 static uint64_t resume_ms(const struct keeper *k)
 {
 	const struct store *store = k->store;
 
-	return store->setback_ms + reach_ms(k, store->setbacks - 1) + CRASHES_MS;
+	return store->rollback_ms + reach_ms(k, store->rollbacks - 1) + CRASHES_MS;
 }
 
 uint64_t audit_safe_start(const struct keeper *k, const struct record *record)
@@ -122,7 +122,7 @@ uint64_t audit_safe_start(const struct keeper *k, const struct record *record)
 	const struct store *store = k->store;
 	uint64_t safe_ms;
 
-	if (!store->setbacks ||
+	if (!store->rollbacks ||
 	    (store->clock_ms ?: id_clock_ms(&k->info)) < k->memory->secure_until_ms)
 		return 0;
 
@@ -134,9 +134,9 @@ uint64_t audit_safe_start(const struct keeper *k, const struct record *record)
 uint64_t audit_expected_clock(const struct keeper *k)
 {
 	const struct store *store = k->store;
-	uint64_t since_ms = most(store->clock_ms, store->setback_ms) - store->setback_ms;
+	uint64_t since_ms = most(store->clock_ms, store->rollback_ms) - store->rollback_ms;
 
-	return store->setbacks ? resume_ms(k) + since_ms / 8 * 7 + STALE_CLOCK_MS : 0;
+	return store->rollbacks ? resume_ms(k) + since_ms / 8 * 7 + STALE_CLOCK_MS : 0;
 }
 
 /* Another host may take a record once its mark has passed, or its holder has been silent. */

@@ -19,7 +19,7 @@ int audit_record(struct keeper *keeper, struct fault *fault);
  */
 uint64_t audit_safe_start(const struct keeper *keeper, const struct record *record);
 
-/* What an id clock shows by now that the last setback has put ahead; 0 without a setback. */
+/* What an id clock shows by now that the last rollback has put ahead; 0 without a rollback. */
 uint64_t audit_expected_clock(const struct keeper *keeper);
 
 /* Call after a renewal whose start was safe. @clock_ms is the store's, at the write. */

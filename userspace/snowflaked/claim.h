@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which record a keeper should write next. */
+/* Which records are this host's own, and which one its keeper should write next. */
 #ifndef DAEMON_CLAIM_H
 #define DAEMON_CLAIM_H
 
@@ -22,6 +22,14 @@ bool claim_allows(const struct keeper *keeper, uint64_t machine_id);
 
 /* Is the keeper's slot a record whose window it may go on using? */
 bool claim_is_own(const struct keeper *keeper);
+
+/* Call the first before a write; then the second if it certainly failed, or the third. */
+void memory_add(struct memory *memory, const struct record *record);
+void memory_drop(struct memory *memory);
+void memory_confirm(struct memory *memory, const struct record *record, uint64_t rollbacks);
+
+/* Can @record be one of those writes? */
+bool memory_has(const struct memory *memory, const struct record *record);
 
 /* A random number below @limit. */
 uint64_t claim_random(struct keeper *keeper, uint64_t limit);

@@ -21,6 +21,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "../util/message.h"
 #include "audit.h"
 #include "claim.h"
 #include "keeper.h"
@@ -45,11 +46,11 @@ static int write_record(struct keeper *k, const struct record *next, struct faul
 			memory_drop(k->memory);
 		return err;
 	}
-	memory_confirm(k->memory, next, store->setbacks);
+	memory_confirm(k->memory, next, store->rollbacks);
 
 	if (is_new && !store->shared)
-		k->tell("%s did not exist, so the record is new; if this host has issued ids before, only its clock keeps them from repeating",
-			k->store->name);
+		say("%s did not exist, so the record is new; if this host has issued ids before, only its clock keeps them from repeating",
+		    k->store->name);
 	return 0;
 }
 
@@ -175,8 +176,8 @@ static int forget_wrong_time(struct keeper *k, struct record *next, struct fault
 
 	/* A retry after a failed write finds the grant withdrawn already. */
 	if (k->info.not_after_ms || !k->failures)
-		k->tell("the clock has gone back to %s; taking back the unused mark of %s",
-			time_words(id_clock_ms(&k->info)).text, time_words(next->mark_ms).text);
+		say("the clock has gone back to %s; taking back the unused mark of %s",
+		    time_words(id_clock_ms(&k->info)).text, time_words(next->mark_ms).text);
 	return lower_mark(k, next, fault);
 }
 
@@ -209,7 +210,7 @@ static uint64_t extend(struct keeper *k, struct record *next, bool fresh)
 	return fresh ? 0 : window_period(length);
 }
 
-/* Another host can notice a setback up to the moment of our write, so look after it. */
+/* Another host can notice a rollback up to the moment of our write, so look after it. */
 static int check_store(struct keeper *k, struct fault *fault)
 {
 	struct store *store = k->store;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The keeper keeps the module supplied with a grant. It reads no clock and does
- * no I/O but through its device and its store, so tests can drive it.
+ * no I/O but through its device, its store and its log, so tests can drive it.
  */
 #ifndef DAEMON_KEEPER_H
 #define DAEMON_KEEPER_H

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* What a store keeps for one machine id, and its text. snowflake-store(5) has the format. */
+/*
+ * A record is what a store keeps for one machine id; snowflake-store(5) has its format.
+ * A shared store holds the records of a fleet. Otherwise there is one record, this host's,
+ * whatever its machine id, in the file that the store is named after.
+ */
 #ifndef DAEMON_RECORD_H
 #define DAEMON_RECORD_H
 
 #include <linux/snowflake_layout.h>
-#include <stdbool.h>
-#include <stdint.h>
 
-#include "../store/seal.h"
+#include "../store/store.h"
 
 /* A name of 64 bytes, each of them escaped. */
 #define RECORD_HOST_MAX 256
@@ -38,6 +40,29 @@ int record_parse(struct record *record, const struct sealed *in, struct fault *f
 
 /* Turns any host name into one that a record can hold. */
 void record_escape_host(char out[RECORD_HOST_MAX + 1], const char *name);
+
+/**
+ * struct slot - a record as it was read or written
+ * @record: of a damaged one, only the machine id
+ * @revision: as in &struct store_entry; 0 if there is no record yet
+ * @damage: why the record cannot be used, or NULL; good only during a visit
+ */
+struct slot {
+	struct record record;
+	uint64_t revision;
+	const char *damage;
+};
+
+/* A result other than 0 ends the scan, and is returned. */
+typedef int slot_visit_fn(const struct slot *slot, void *context);
+
+/* Visits the records of the machine ids from @first to @last in order, or the state file's. */
+int records_scan(struct store *store, uint64_t first, uint64_t last, slot_visit_fn *visit,
+		 void *context, struct fault *fault);
+
+/* Replaces the slot's record with @next, in the store and in @slot, as store_swap() does. */
+int records_swap(struct store *store, struct slot *slot, const struct record *next,
+		 struct fault *fault);
 
 /* For use as arguments: the result lives to the end of the calling statement. */
 struct words {

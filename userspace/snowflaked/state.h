@@ -4,15 +4,43 @@
 #define DAEMON_STATE_H
 
 #include "device.h"
-#include "memory.h"
-#include "records.h"
+#include "record.h"
+
+/* The file holds the structure itself, so a change to that needs another name. */
+#define MEMORY_FILE "memory-1"
+#define MEMORY_WRITES 8
 
 /**
- * struct keeper - the caller sets the first eight fields, and zeroes the rest
+ * struct memory - the daemon's last writes to a shared store, by which it tells them from
+ *	a twin's and notices if they are lost. It is kept in /run, and so lasts through a
+ *	restart but not through a reboot. All zeroes is an empty memory.
+ * @place: which store this is about: its place plus 1, or 0 for a state file
+ * @held: the last record known to be written. Its mark is lowered as soon as the
+ *	module has stopped, so the store never shows a lower one unless it went back.
+ * @released: @held was written by --release
+ * @rollbacks: the store's count of them when @held was written
+ * @secure_until_ms: by the store's clock, no other host may take @held before this
+ * @writes: that write, and those since whose fate is not known
+ * @count: of @writes, which wraps around
+ */
+struct memory {
+	uint64_t place;
+	struct record held;
+	bool released;
+	uint64_t rollbacks;
+	uint64_t secure_until_ms;
+	struct {
+		uint64_t machine_id;
+		uint64_t mark_ms;
+	} writes[MEMORY_WRITES];
+	unsigned int count;
+};
+
+/**
+ * struct keeper - the caller sets the first seven fields, and zeroes the rest
  * @device: the module
- * @store: the keeper reads its fields, and changes it through records.h
+ * @store: the keeper reads its fields, and changes it through record.h
  * @memory: its recent writes, which outlast the process
- * @tell: logs an event that is no failure of the step
  * @first: the lowest machine id that it may take
  * @last: the highest; if that is @first, the id is pinned
  * @window_ms: the length of a full window
@@ -30,7 +58,6 @@ struct keeper {
 	struct device *device;
 	struct store *store;
 	struct memory *memory;
-	void (*tell)(const char *format, ...) __attribute__((format(printf, 1, 2)));
 	uint64_t first;
 	uint64_t last;
 	uint64_t window_ms;

@@ -3,15 +3,30 @@
 #ifndef STORE_HANDLE_H
 #define STORE_HANDLE_H
 
-#include "kind.h"
-#include "witness.h"
+#include <stdarg.h>
+#include <stdio.h>
 
-#define STORE_MEMBERS_MAX 16
+#include "backend.h"
+#include "note.h"
 
-/* Write nothing, not even an identity. */
-#define STORE_READ_ONLY 1
-/* A deleted key of this user is not to count as a restore: see receipt.h. */
-#define STORE_RECEIPTS 2
+#define STORE_ENDPOINTS_MAX 16
+#define WITNESS_NAME_MAX 80
+
+/**
+ * struct witness - what this host last saw of a shared store
+ * @note: its file
+ * @identity: the store's; 0 if this host has never met it
+ * @rollbacks: the store's count of them
+ * @revision: of the last write; 0 if there has been none
+ * @name: its key, after the prefix
+ */
+struct witness {
+	struct note note;
+	uint64_t identity;
+	uint64_t rollbacks;
+	uint64_t revision;
+	char name[WITNESS_NAME_MAX + 1];
+};
 
 /**
  * struct store - its users may read the fields down to @prefix
@@ -21,21 +36,20 @@
  * @place: a checksum of the settings that say where it is
  * @clock_ms: its clock at the last answer, up to a second behind; or 0
  * @unsure: the last swap failed, but may have been written, or may be yet
- * @setbacks: how often any host has found that it has gone back
- * @setback_ms: when that was last found, by its clock
- * @last_restore: the number of the last setback that was more than a deletion, or 0
+ * @rollbacks: how often any host has found that it has gone back
+ * @rollback_ms: when that was last found, by its clock
+ * @last_restore: the number of the last rollback that can have lost tickets, or 0
  * @prefix: of every key
- * @kind: what talks to a member
- * @flags: STORE_*
- * @folders: as given to store_open()
+ * @backend: what talks to an endpoint
+ * @read_only: as given to store_open()
+ * @folders: likewise
  * @list: the setting, cut up into @addresses
- * @addresses: of the members
- * @members: their connections
+ * @addresses: of the endpoints
+ * @endpoints: their connections
  * @count: how many there are
  * @current: the one that is asked first
- * @verified: that one has passed setback_check(), and not failed since
+ * @verified: that one has passed rollback_check(), and not failed since
  * @witness: what was last seen
- * @receipt: the last one written, or an empty key if that failed
  */
 struct store {
 	const char *noun;
@@ -44,43 +58,41 @@ struct store {
 	uint32_t place;
 	uint64_t clock_ms;
 	bool unsure;
-	uint64_t setbacks;
-	uint64_t setback_ms;
+	uint64_t rollbacks;
+	uint64_t rollback_ms;
 	uint64_t last_restore;
 	char prefix[STORE_PREFIX_MAX + 1];
 
-	const struct store_kind *kind;
-	unsigned int flags;
+	const struct store_backend *backend;
+	bool read_only;
 	const char *folders;
 	char *list;
-	const char *addresses[STORE_MEMBERS_MAX];
-	struct member *members[STORE_MEMBERS_MAX];
+	const char *addresses[STORE_ENDPOINTS_MAX];
+	struct endpoint *endpoints[STORE_ENDPOINTS_MAX];
 	unsigned int count;
 	unsigned int current;
 	bool verified;
 	struct witness witness;
-	struct store_entry receipt;
 };
 
-/*
- * Opens the shared store that @config names, or else this host's files. It checks
- * the settings but makes no connection, and returns NULL on failure.
- *
- * @folders names, apart by spaces, the folders under the prefix of all who may share it. A
- * store with a key in any of them counts as being in use. @notes is the directory for the
- * witness, and may be NULL, missing or read-only. @config and @folders outlive the store.
- */
-struct store *store_open(const struct config *config, const char *folders, const char *notes,
-			 unsigned int flags, struct fault *fault);
-void store_close(struct store *store);
-
 /* Makes @entry that of a missing key: PREFIX/NAME, or for files the path NAME. */
-void store_key(const struct store *store, struct store_entry *entry, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
-
-static inline struct member *store_member(const struct store *store)
+static inline __attribute__((format(printf, 3, 4))) void
+store_key(const struct store *s, struct store_entry *entry, const char *format, ...)
 {
-	return store->members[store->current];
+	int size = 0;
+	va_list args;
+
+	*entry = (struct store_entry){ .revision = 0 };
+	if (s->shared)
+		size = snprintf(entry->key, sizeof(entry->key), "%s/", s->prefix);
+	va_start(args, format);
+	vsnprintf(entry->key + size, sizeof(entry->key) - size, format, args);
+	va_end(args);
+}
+
+static inline struct endpoint *store_endpoint(const struct store *store)
+{
+	return store->endpoints[store->current];
 }
 
 #endif /* STORE_HANDLE_H */

@@ -7,21 +7,21 @@
 #include "../util/file.h"
 #include "note.h"
 
-void note_open(struct note *note, const char *directory, const char *kind, uint32_t place,
+void note_open(struct note *note, const char *directory, const char *type, uint32_t place,
 	       const char *name, char body[SEALED_MAX])
 {
 	struct fault ignored;
 	struct sealed sealed;
 	ssize_t size;
 
-	note->kind = kind;
-	if (!directory || snprintf(note->path, PATH_MAX, "%s/%s-%08x%s%s", directory, kind, place,
+	note->type = type;
+	if (!directory || snprintf(note->path, PATH_MAX, "%s/%s-%08x%s%s", directory, type, place,
 				   *name ? "-" : "", name) >= PATH_MAX)
 		*note->path = '\0';
 
 	size = file_read(note->path, sealed.text, sizeof(sealed.text), &ignored);
 	sealed.size = size;
-	if (size < 0 || unseal(&sealed, kind, body, &ignored))
+	if (size < 0 || unseal(&sealed, type, body, &ignored))
 		*body = '\0';
 }
 
@@ -32,7 +32,7 @@ void note_save(const struct note *note, const char *body)
 
 	if (fd < 0)
 		return;
-	seal(&sealed, note->kind, "%s", body);
+	seal(&sealed, note->type, "%s", body);
 	dprintf(fd, "%s", sealed.text);
 	close(fd);
 }

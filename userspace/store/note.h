@@ -13,15 +13,15 @@
 
 /* All zeroes is a note that has no file. */
 struct note {
-	const char *kind;
+	const char *type;
 	char path[PATH_MAX];
 };
 
 /*
- * The file is DIRECTORY/KIND-PLACE, or DIRECTORY/KIND-PLACE-NAME if @name is not empty.
+ * The file is DIRECTORY/TYPE-PLACE, or DIRECTORY/TYPE-PLACE-NAME if @name is not empty.
  * With a NULL @directory there is none. @body is left empty if the note cannot be read.
  */
-void note_open(struct note *note, const char *directory, const char *kind, uint32_t place,
+void note_open(struct note *note, const char *directory, const char *type, uint32_t place,
 	       const char *name, char body[SEALED_MAX]);
 
 /* @body must always have one length. One write then replaces it, even if processes race. */

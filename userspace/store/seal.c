@@ -12,13 +12,23 @@
 #define TRAILER_SIZE (sizeof("crc32 01234567\n") - 1)
 
 /* Not from zlib, so that a daemon with a state file needs only libc. */
-uint32_t seal_crc(uint32_t crc, const char *bytes, size_t size)
+static uint32_t crc_of_byte[256];
+
+static __attribute__((constructor)) void fill_crc_table(void)
 {
-	for (crc = ~crc; size; size--) {
-		crc ^= (unsigned char)*bytes++;
+	for (uint32_t byte = 0; byte < 256; byte++) {
+		uint32_t crc = byte;
+
 		for (int bit = 0; bit < 8; bit++)
 			crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+		crc_of_byte[byte] = crc;
 	}
+}
+
+uint32_t seal_crc(uint32_t crc, const char *bytes, size_t size)
+{
+	for (crc = ~crc; size; size--)
+		crc = crc >> 8 ^ crc_of_byte[(crc ^ *bytes++) & 0xff];
 	return ~crc;
 }
 
@@ -27,9 +37,9 @@ static void write_trailer(char *out, const char *text, size_t size)
 	snprintf(out, TRAILER_SIZE + 1, "crc32 %08x\n", seal_crc(0, text, size));
 }
 
-void seal(struct sealed *out, const char *kind, const char *format, ...)
+void seal(struct sealed *out, const char *type, const char *format, ...)
 {
-	size_t size = snprintf(out->text, sizeof(out->text), "snowflake-%s 1\n", kind);
+	size_t size = snprintf(out->text, sizeof(out->text), "snowflake-%s 1\n", type);
 	va_list args;
 
 	va_start(args, format);
@@ -41,16 +51,16 @@ void seal(struct sealed *out, const char *kind, const char *format, ...)
 	out->size = size + TRAILER_SIZE;
 }
 
-int unseal(const struct sealed *in, const char *kind, char body[SEALED_MAX], struct fault *fault)
+int unseal(const struct sealed *in, const char *type, char body[SEALED_MAX], struct fault *fault)
 {
 	char line[64];
-	size_t size, head = snprintf(line, sizeof(line), "snowflake-%s 1\n", kind);
+	size_t size, head = snprintf(line, sizeof(line), "snowflake-%s 1\n", type);
 	size_t version = head - strlen("1\n");
 
 	if (!in->size)
 		return fail(fault, EBADMSG, "it is empty");
 	if (strncmp(in->text, line, version) != 0)
-		return fail(fault, EBADMSG, "it does not begin with 'snowflake-%s'", kind);
+		return fail(fault, EBADMSG, "it does not begin with 'snowflake-%s'", type);
 
 	/* The version comes first, since a later one may be checked another way. */
 	if (strtol(in->text + version, NULL, 10) > 1)

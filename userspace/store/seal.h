@@ -2,7 +2,7 @@
 /*
  * The envelope of all that is stored:
  *
- *	snowflake-KIND 1
+ *	snowflake-TYPE 1
  *	the body, in whole lines
  *	crc32 XXXXXXXX
  *
@@ -25,11 +25,11 @@ struct sealed {
 };
 
 /* @format and what follows give the body. The caller makes sure that it fits. */
-void seal(struct sealed *out, const char *kind, const char *format, ...)
+void seal(struct sealed *out, const char *type, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
 /* Checks the envelope and copies out the body. Returns 0 or -EBADMSG. */
-int unseal(const struct sealed *in, const char *kind, char body[SEALED_MAX], struct fault *fault);
+int unseal(const struct sealed *in, const char *type, char body[SEALED_MAX], struct fault *fault);
 
 /* Returns the number after the next @label in a body, or 0, and moves *@cursor past it. */
 uint64_t seal_field(char **cursor, const char *label, int base);

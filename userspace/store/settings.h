@@ -46,11 +46,11 @@ enum {
 /* The setting that names a shared store, or SET_STATE if none does. */
 static inline int store_setting(const struct config *config)
 {
-	int setting = SET_KUBERNETES;
-
-	while (setting != SET_STATE && !config->values[setting])
-		setting--;
-	return setting;
+	for (int setting = 0; setting < NR_STORE_SETTINGS; setting++) {
+		if (SHARED_STORES & SETTING(setting) && config->values[setting])
+			return setting;
+	}
+	return SET_STATE;
 }
 
 #endif /* STORE_SETTINGS_H */

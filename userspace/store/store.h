@@ -2,18 +2,31 @@
 /*
  * A store: small sealed values under keys, which change only by compare-and-swap.
  * It is either this host's files, or "shared": a service whose servers, its
- * "members", are tried in turn. Errors are as fault.h describes them. One thread
+ * "endpoints", are tried in turn. Errors are as fault.h describes them. One thread
  * at a time may use a store.
  *
  * A shared store is not trusted to be the one that answered before, nor to have
- * kept what it acknowledged. See identity.c and setback.c.
+ * kept what it acknowledged. See rollback.c.
  */
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
 #include "handle.h"
 
-/* Brings the fields about setbacks up to date, as a read and a listing do. */
+/*
+ * Opens the shared store that @config names, or else this host's files. It checks
+ * the settings but makes no connection, and returns NULL on failure.
+ *
+ * @folders names, apart by spaces, the folders under the prefix of all who may share it. A
+ * store with a key in any of them counts as being in use. @notes is the directory for the
+ * witness, and may be NULL, missing or read-only. @config and @folders outlive the store.
+ * With @read_only nothing is checked or written, not even an identity.
+ */
+struct store *store_open(const struct config *config, const char *folders, const char *notes,
+			 bool read_only, struct fault *fault);
+void store_close(struct store *store);
+
+/* Brings the fields about rollbacks up to date, as a read and a listing do. */
 int store_check(struct store *store, struct fault *fault);
 
 /* Fills in @entry from its key. A missing key is no error. */
@@ -36,11 +49,10 @@ int store_list(struct store *store, const char *first, const char *last, store_v
 
 /*
  * A user calls this when its last read shows that one of its writes is lost. It counts a
- * setback and logs @why. @known is what @setbacks was at that write. If it has risen
- * since, another host has counted this one already. If the key is missing, @missing may
- * give the key and the value of that write, so that a deletion can be recognized.
+ * rollback and logs @why. @known is what @rollbacks was at that write. If it has risen
+ * since, another host has counted this one already.
  */
-int store_report_setback(struct store *store, uint64_t known, const struct store_entry *missing,
-			 const char *why, struct fault *fault);
+int store_report_rollback(struct store *store, uint64_t known, const char *why,
+			  struct fault *fault);
 
 #endif /* STORE_STORE_H */

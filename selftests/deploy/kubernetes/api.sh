@@ -139,10 +139,10 @@ cost_of_a_renewal()
 		sleep 3
 		read -ra after <<<"$(requests)"
 		gets=$((after[0] - before[0])) puts=$((after[1] - before[1]))
-		((puts < 24)) || break
+		((puts < 12)) || break
 	done
 	echo "# $puts updates took $gets reads"
-	same "$(((2 * gets + puts / 2) / puts))" 3
+	same "$(((gets + puts / 2) / puts))" 2
 	same "${after[2]}" "${before[2]}"
 }
 
@@ -245,7 +245,7 @@ all()
 	scenario 'the role has each right that is needed, and no other' least_rights
 	scenario 'a new token is taken up without a restart' token_rotates
 	scenario "a swap has one winner, compares the value, and keeps others' labels" swaps
-	scenario 'a renewal is two updates and three reads, and lists nothing' cost_of_a_renewal
+	scenario 'a renewal is one update and two reads, and lists nothing' cost_of_a_renewal
 	scenario 'other objects in the namespace are passed over' neighbours
 	scenario "the account's files, however they were saved, and bad ones" account_files
 	scenario 'the server of a pod, and bad settings' settings

@@ -32,7 +32,7 @@ int main(int argc, char **argv)
 		die(EXIT_USAGE, "usage: swap CONF");
 	if (config_read(&config, argv[1], &fault))
 		die(EXIT_USAGE, "%s", fault.text);
-	store = store_open(&config, "none", NULL, 0, &fault);
+	store = store_open(&config, "none", NULL, false, &fault);
 	if (!store)
 		die(EXIT_FAILURE, "%s", fault.text);
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Both programs against Debian's ZooKeeper. The suites that all kinds of store share
+# Both programs against Debian's ZooKeeper. The suites that all backends share
 # start a JVM for each case, so "make test" has only one of those cases.
 
 ZT		:= selftests/store/zookeeper
@@ -10,7 +10,7 @@ PACKAGES	+= default-jre-headless iproute2 libzookeeper-java socat
 
 $(call program,$(ZT_OUT)/znode,$(ZT)/znode.c,-lzookeeper_st)
 $(call checked_program,$(ZT_OUT)/probe,$(ZT)/probe.c $(STORE_SOURCES),$(STORE_LIBS))
-$(call program,$(ZT_OUT)/ticket-without,$(filter-out userspace/store/zookeeper%,$(TICKET_SOURCES)),$(TICKET_LIBS))
+$(call program,$(ZT_OUT)/ticket-without,$(filter-out userspace/store/backends/zookeeper%,$(TICKET_SOURCES)),$(TICKET_LIBS))
 
 ZT_NEEDS	:= $(TICKET) $(addprefix $(ZT_OUT)/,znode probe ticket-without)
 $(call suite,TESTS,zookeeper,$(ZT)/single.sh $(ZT_NEEDS))

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * probe SERVER KEY: the ZooKeeper kind of store in one session, a step for each line
+ * probe SERVER KEY: the ZooKeeper backend in one session, a step for each line
  * of standard input. Each step prints one line: its result, or the error.
  *
  *   read	the value
@@ -13,7 +13,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../../userspace/store/kind.h"
+#include "../../../userspace/store/backend.h"
+
+extern const struct store_backend zookeeper_backend;
 
 static int count(const struct store_entry *entry, void *total)
 {
@@ -21,7 +23,7 @@ static int count(const struct store_entry *entry, void *total)
 	return 0;
 }
 
-static int step(struct member *member, struct store_entry *entry, const char *line,
+static int step(struct endpoint *endpoint, struct store_entry *entry, const char *line,
 		struct fault *fault)
 {
 	char first[PATH_MAX + 2], last[PATH_MAX + 2];
@@ -29,12 +31,12 @@ static int step(struct member *member, struct store_entry *entry, const char *li
 	int err = 0, total = 0;
 
 	if (!strcmp(line, "read")) {
-		err = zookeeper_kind.read(member, entry, fault);
+		err = zookeeper_backend.read(endpoint, entry, fault);
 		if (!err)
 			puts(entry->value.text);
 	} else if (!strncmp(line, "swap ", 5)) {
 		value.size = snprintf(value.text, sizeof(value.text), "%s", line + 5);
-		err = zookeeper_kind.swap(member, entry, &value, fault);
+		err = zookeeper_backend.swap(endpoint, entry, &value, fault);
 		if (!err) {
 			entry->value = value;
 			puts("written");
@@ -42,11 +44,11 @@ static int step(struct member *member, struct store_entry *entry, const char *li
 	} else if (!strcmp(line, "list")) {
 		snprintf(first, sizeof(first), "%s/0", entry->key);
 		snprintf(last, sizeof(last), "%s/9", entry->key);
-		err = zookeeper_kind.list(member, first, last, count, &total, fault);
+		err = zookeeper_backend.list(endpoint, first, last, count, &total, fault);
 		if (!err)
 			printf("%d\n", total);
 	} else {
-		printf("%llu\n", (unsigned long long)member->clock_ms / 1000);
+		printf("%llu\n", (unsigned long long)endpoint->clock_ms / 1000);
 	}
 	return err;
 }
@@ -55,7 +57,7 @@ int main(int argc, char **argv)
 {
 	struct store_entry entry = { 0 };
 	struct config config = { 0 };
-	struct member *member;
+	struct endpoint *endpoint;
 	struct fault fault;
 	char line[256];
 
@@ -63,16 +65,16 @@ int main(int argc, char **argv)
 		errx(2, "usage: probe SERVER KEY");
 	config.values[SET_ZOOKEEPER] = argv[1];
 	snprintf(entry.key, sizeof(entry.key), "%s", argv[2]);
-	member = zookeeper_kind.open(argv[1], "/snowflake", &config, &fault);
-	if (!member)
+	endpoint = zookeeper_backend.open(argv[1], "/snowflake", &config, &fault);
+	if (!endpoint)
 		errx(1, "%s", fault.text);
 
 	while (fgets(line, sizeof(line), stdin)) {
 		line[strcspn(line, "\n")] = '\0';
-		if (step(member, &entry, line, &fault))
+		if (step(endpoint, &entry, line, &fault))
 			printf("error: %s\n", fault.text);
 		fflush(stdout);
 	}
-	zookeeper_kind.close(member);
+	zookeeper_backend.close(endpoint);
 	return 0;
 }

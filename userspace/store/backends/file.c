@@ -13,17 +13,17 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "../util/file.h"
-#include "kind.h"
+#include "../../util/file.h"
+#include "../backend.h"
 
 #define NAME_ROOM (PATH_MAX + sizeof(".lock"))
 
-static int file_get(struct member *member, struct store_entry *entry, struct fault *fault)
+static int file_get(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault)
 {
 	struct sealed *value = &entry->value;
 	ssize_t size = file_read(entry->key, value->text, sizeof(value->text), fault);
 
-	(void)member;
+	(void)endpoint;
 	entry->revision = size >= 0;
 	value->size = size >= 0 ? size : 0;
 	return size >= 0 || size == -ENOENT ? 0 : size;
@@ -63,14 +63,14 @@ static int compare(const struct store_entry *old, struct fault *fault)
 	return 0;
 }
 
-static int file_swap(struct member *member, struct store_entry *entry, const struct sealed *value,
-		     struct fault *fault)
+static int file_swap(struct endpoint *endpoint, struct store_entry *entry,
+		     const struct sealed *value, struct fault *fault)
 {
 	char target[PATH_MAX], lock[NAME_ROOM];
 	const char *path = entry->key;
 	int fd, err;
 
-	(void)member;
+	(void)endpoint;
 	if (realpath(path, target))
 		path = target;
 	else if (errno != ENOENT)
@@ -91,8 +91,8 @@ static int file_swap(struct member *member, struct store_entry *entry, const str
 	return err;
 }
 
-/* It has no members to open, and nothing to list. */
-const struct store_kind file_kind = {
+/* It has no endpoints to open, and nothing to list. */
+const struct store_backend file_backend = {
 	.read = file_get,
 	.swap = file_swap,
 };

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "../util/fault.h"
+#include "../../util/fault.h"
 
 /* Files in PEM, which are read again for each new connection. Any may be NULL. */
 struct http_tls {
@@ -52,7 +52,7 @@ struct http;
 struct http *http_open(const char *url, const struct http_tls *tls, struct fault *fault);
 void http_close(struct http *http);
 
-/* Returns 0 for an answer of any status, and -EIO for none within MEMBER_TIMEOUT_MS. */
+/* Returns 0 for an answer of any status, and -EIO for none within ENDPOINT_TIMEOUT_MS. */
 int http_call(struct http *http, const struct http_request *request, struct http_reply *reply,
 	      struct fault *fault);
 

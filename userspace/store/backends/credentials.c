@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../util/text.h"
+#include "../../util/text.h"
 #include "credentials.h"
 
 int credentials_read(const char *path, struct credentials *c, struct fault *fault)

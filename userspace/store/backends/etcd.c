@@ -1,25 +1,29 @@
 // SPDX-License-Identifier: MIT
 /*
- * A login costs etcd a bcrypt, about 90 ms of CPU, and a fleet fails all at once.
- * So a token is kept until etcd refuses the token itself, and the pause between
- * logins doubles until a call succeeds. New credentials are tried at once.
+ * etcd as a store. Its gateway speaks the JSON form of protocol buffers: bytes are
+ * base64, 64-bit numbers are strings, and a field that is false, zero or empty is
+ * left out. Every read is linearizable.
  */
 
 #include <errno.h>
+#include <inttypes.h>
+#include <resolv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "../util/clock.h"
-#include "../util/message.h"
+#include "../../util/clock.h"
+#include "../../util/message.h"
+#include "../backend.h"
 #include "credentials.h"
-#include "gateway.h"
+#include "http.h"
 
+#define PAGE_KEYS 256
 #define LOGIN_PAUSE_MAX_S 60
 
 /**
  * struct gateway
- * @member: the kind's part
+ * @endpoint: what every backend has
  * @http: the connection
  * @credentials: the file, or NULL
  * @logged_in: the last login holds, as far as is known
@@ -30,7 +34,7 @@
  * @refusal: the error to give for calls before @login_at_s
  */
 struct gateway {
-	struct member member;
+	struct endpoint endpoint;
 	struct http *http;
 	const char *credentials;
 	bool logged_in;
@@ -98,8 +102,8 @@ static int post(struct gateway *g, const char *path, const json_t *body, json_t 
 		json_decref(reply.body);
 		return -EPERM;
 	}
-	g->member.clock_ms = reply.clock_ms;
-	g->member.resent = reply.resent;
+	g->endpoint.clock_ms = reply.clock_ms;
+	g->endpoint.resent = reply.resent;
 	*result = reply.body;
 	return 0;
 }
@@ -145,6 +149,11 @@ static int authenticate(struct gateway *g, const json_t *login, struct fault *fa
 	return g->token ? 0 : fail(fault, EPERM, "the login gave no token");
 }
 
+/*
+ * A login costs etcd a bcrypt, about 90 ms of CPU, and a fleet fails all at once.
+ * So a token is kept until etcd refuses the token itself, and the pause between
+ * logins doubles until a call succeeds. New credentials are tried at once.
+ */
 static int log_in(struct gateway *g, struct fault *fault)
 {
 	uint32_t checksum = 0;
@@ -164,7 +173,7 @@ static int log_in(struct gateway *g, struct fault *fault)
 		g->logged_in = !err;
 		if (err)
 			g->refusal = *fault;
-		/* A member that did not answer ran no bcrypt, so the next login need not wait. */
+		/* An endpoint that did not answer ran no bcrypt, so the next login need not wait. */
 		if (err != -EIO) {
 			g->tried = checksum;
 			g->pause_s = MIN(2 * g->pause_s ?: 2, LOGIN_PAUSE_MAX_S);
@@ -185,9 +194,11 @@ static bool has_new_credentials(const struct gateway *g)
 	return checksum != g->tried;
 }
 
-json_t *gateway_call(struct member *member, const char *path, json_t *request, struct fault *fault)
+/* Posts @request, and frees it. Returns the reply, or NULL; it may take effect even then. */
+static json_t *gateway_call(struct endpoint *endpoint, const char *path, json_t *request,
+			    struct fault *fault)
 {
-	struct gateway *g = (struct gateway *)member;
+	struct gateway *g = (struct gateway *)endpoint;
 	json_t *reply = NULL;
 
 	/* A request that was refused for its token has had no effect, and is made again. */
@@ -210,8 +221,167 @@ json_t *gateway_call(struct member *member, const char *path, json_t *request, s
 	return reply;
 }
 
-struct member *gateway_open(const char *url, const char *prefix, const struct config *config,
-			    struct fault *fault)
+/* Takes up to SEALED_MAX bytes. */
+static json_t *encode(const char *bytes, size_t size)
+{
+	char text[2 * SEALED_MAX];
+
+	if (b64_ntop((const unsigned char *)bytes, size, text, sizeof(text)) < 0)
+		return NULL;
+	return json_string(text);
+}
+
+/* A missing @field is empty. One that is malformed counts as too large. */
+static void decode(const json_t *field, struct sealed *out)
+{
+	const char *text = field ? json_string_value(field) : "";
+	char bytes[SEALED_MAX + 1];
+	int size = text ? b64_pton(text, (unsigned char *)bytes, sizeof(bytes)) : -1;
+
+	sealed_copy(out, bytes, size < 0 ? sizeof(bytes) : (size_t)size);
+}
+
+static json_t *encode_key(const char *key)
+{
+	return encode(key, strlen(key));
+}
+
+/* The least key above @key is @key and a NUL. */
+static json_t *encode_successor(const char *key)
+{
+	return encode(key, strlen(key) + 1);
+}
+
+/* Returns 0, which is the revision of no write, if the field is missing. */
+static uint64_t decode_revision(const json_t *object, const char *name)
+{
+	const char *text = json_string_value(json_object_get(object, name));
+
+	return text ? strtoull(text, NULL, 10) : 0;
+}
+
+static bool decode_entry(const json_t *pair, struct store_entry *entry)
+{
+	struct sealed key;
+
+	decode(json_object_get(pair, "key"), &key);
+	decode(json_object_get(pair, "value"), &entry->value);
+	memcpy(entry->key, key.text, key.size + 1);
+	entry->revision = decode_revision(pair, "mod_revision");
+	return entry->revision && key.size && key.size < SEALED_MAX && key.size == strlen(key.text);
+}
+
+/* Visits one page, whose keys must rise from @after, and leaves the last one there. */
+static int visit_page(const json_t *page, char after[SEALED_MAX], store_visit_fn *visit,
+		      void *context, struct fault *fault)
+{
+	const json_t *pairs = json_object_get(page, "kvs");
+
+	for (size_t i = 0; i < json_array_size(pairs); i++) {
+		struct store_entry entry;
+		int err;
+
+		if (!decode_entry(json_array_get(pairs, i), &entry) ||
+		    strcmp(entry.key, after) <= 0)
+			return fail(fault, EIO, "it gave a malformed key after '%s'", after);
+		memccpy(after, entry.key, '\0', SEALED_MAX);
+
+		err = visit(&entry, context);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int etcd_list(struct endpoint *endpoint, const char *first, const char *last,
+		     store_visit_fn *visit, void *context, struct fault *fault)
+{
+	char after[SEALED_MAX] = "";
+	bool more;
+	int err;
+
+	do {
+		json_t *from = *after ? encode_successor(after) : encode_key(first);
+		json_t *page = gateway_call(endpoint, "/v3/kv/range",
+					    json_pack("{sososi}", "key", from, "range_end",
+						      encode_successor(last), "limit", PAGE_KEYS),
+					    fault);
+
+		if (!page)
+			return -EIO;
+		more = json_is_true(json_object_get(page, "more"));
+		if (more && !json_array_size(json_object_get(page, "kvs")))
+			err = fail(fault, EIO, "it gave an empty page");
+		else
+			err = visit_page(page, after, visit, context, fault);
+		json_decref(page);
+	} while (more && !err);
+	return err;
+}
+
+static int keep_entry(const struct store_entry *found, void *context)
+{
+	struct store_entry *entry = context;
+
+	entry->value = found->value;
+	entry->revision = found->revision;
+	return 0;
+}
+
+static int etcd_read(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault)
+{
+	entry->value = (struct sealed){ 0 };
+	entry->revision = 0;
+	return etcd_list(endpoint, entry->key, entry->key, keep_entry, entry, fault);
+}
+
+static json_t *compare(const char *key, const char *target, const char *field, json_t *wanted)
+{
+	return json_pack("{soss ss so}", "key", encode_key(key), "target", target, "result",
+			 "EQUAL", field, wanted);
+}
+
+static json_t *transaction(const struct store_entry *entry, const struct sealed *value)
+{
+	const struct sealed *old = &entry->value;
+	json_t *tests, *put;
+
+	tests = json_pack("[o]", compare(entry->key, "MOD", "mod_revision",
+					 json_sprintf("%" PRIu64, entry->revision)));
+	if (entry->revision &&
+	    json_array_append_new(
+		    tests, compare(entry->key, "VALUE", "value", encode(old->text, old->size)))) {
+		json_decref(tests);
+		return NULL;
+	}
+	put = json_pack("{s{soso}}", "request_put", "key", encode_key(entry->key), "value",
+			encode(value->text, value->size));
+	return json_pack("{sos[o]}", "compare", tests, "success", put);
+}
+
+static int etcd_swap(struct endpoint *endpoint, struct store_entry *entry,
+		     const struct sealed *value, struct fault *fault)
+{
+	json_t *reply = gateway_call(endpoint, "/v3/kv/txn", transaction(entry, value), fault);
+	uint64_t written;
+	bool succeeded;
+
+	if (!reply)
+		return -EIO;
+	succeeded = json_is_true(json_object_get(reply, "succeeded"));
+	written = decode_revision(json_object_get(reply, "header"), "revision");
+	json_decref(reply);
+
+	if (!succeeded)
+		return fail(fault, EAGAIN, "something else has changed %s", entry->key);
+	if (!written)
+		return fail(fault, EIO, "it gave no revision for %s", entry->key);
+	entry->revision = written;
+	return 0;
+}
+
+static struct endpoint *etcd_open(const char *url, const char *prefix, const struct config *config,
+				  struct fault *fault)
 {
 	const char *const *values = config->values;
 	struct http_tls tls = { values[SET_ETCD_CACERT], values[SET_ETCD_CERT],
@@ -238,14 +408,22 @@ struct member *gateway_open(const char *url, const char *prefix, const struct co
 		return NULL;
 	g = allocated(malloc(sizeof(*g)));
 	*g = (struct gateway){ .http = http, .credentials = credentials };
-	return &g->member;
+	return &g->endpoint;
 }
 
-void gateway_close(struct member *member)
+static void etcd_close(struct endpoint *endpoint)
 {
-	struct gateway *g = (struct gateway *)member;
+	struct gateway *g = (struct gateway *)endpoint;
 
 	http_close(g->http);
 	free(g->token);
 	free(g);
 }
+
+const struct store_backend etcd_backend = {
+	.open = etcd_open,
+	.read = etcd_read,
+	.swap = etcd_swap,
+	.list = etcd_list,
+	.close = etcd_close,
+};

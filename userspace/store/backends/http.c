@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../util/message.h"
-#include "../util/text.h"
+#include "../../util/message.h"
+#include "../../util/text.h"
 #include "http.h"
-#include "kind.h"
+#include "../backend.h"
 
 #define REPLY_MAX (4 << 20)
 
@@ -133,7 +133,7 @@ static int set_up_curl(struct http *h, const struct http_tls *tls, struct fault 
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
 	curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, note_date);
 	curl_easy_setopt(curl, CURLOPT_HEADERDATA, h);
-	curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)MEMBER_TIMEOUT_MS);
+	curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)ENDPOINT_TIMEOUT_MS);
 	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "snowflake/" SNOWFLAKE_VERSION);
 	/* Under HTTP/2, a dead connection would outlive the request that timed out. */

@@ -8,7 +8,7 @@
 
 #include <zookeeper/zookeeper.h>
 
-#include "seal.h"
+#include "../seal.h"
 
 struct session;
 
@@ -31,7 +31,7 @@ struct reply {
 struct session *session_open(const char *address, const char *credentials, struct fault *fault);
 void session_close(struct session *session);
 
-/* Connects if need be. From here, the server has MEMBER_TIMEOUT_MS for all that follows. */
+/* Connects if need be. From here, the server has ENDPOINT_TIMEOUT_MS for all that follows. */
 int session_begin(struct session *session, struct fault *fault);
 
 /* Queues a read, whose @reply must live until session_wait() returns. */

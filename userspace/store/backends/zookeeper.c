@@ -17,8 +17,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../util/message.h"
-#include "kind.h"
+#include "../../util/message.h"
+#include "../backend.h"
 #include "zookeeper_session.h"
 
 #define CHROOT_MAX 256
@@ -26,7 +26,7 @@
 #define PAGE_KEYS 64
 
 struct zookeeper {
-	struct member member;
+	struct endpoint endpoint;
 	struct session *session;
 	char chroot[CHROOT_MAX + 1];
 	char clock[CHROOT_MAX + STORE_PREFIX_MAX + sizeof("/clock")];
@@ -58,7 +58,7 @@ static int catch_up(struct zookeeper *zk, struct fault *fault)
 {
 	struct reply reply;
 
-	zk->member.clock_ms = 0;
+	zk->endpoint.clock_ms = 0;
 	if (znode_set(zk->session, zk->clock, &nothing, -1, &reply, fault))
 		return -EIO;
 
@@ -69,7 +69,7 @@ static int catch_up(struct zookeeper *zk, struct fault *fault)
 	    reply.code != ZNOAUTH)
 		return refused(&reply, zk->clock, fault);
 
-	zk->member.clock_ms = reply.stat.mtime;
+	zk->endpoint.clock_ms = reply.stat.mtime;
 	return 0;
 }
 
@@ -82,9 +82,9 @@ static int get(struct zookeeper *zk, const char *path, struct reply *reply, stru
 	return reply->code && reply->code != ZNONODE ? refused(reply, path, fault) : 0;
 }
 
-static int zookeeper_read(struct member *member, struct store_entry *entry, struct fault *fault)
+static int zookeeper_read(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault)
 {
-	struct zookeeper *zk = (struct zookeeper *)member;
+	struct zookeeper *zk = (struct zookeeper *)endpoint;
 	struct reply reply;
 
 	if (session_begin(zk->session, fault) || catch_up(zk, fault) ||
@@ -170,10 +170,10 @@ static int update(struct zookeeper *zk, const char *path, const struct store_ent
 	return 0;
 }
 
-static int zookeeper_swap(struct member *member, struct store_entry *entry,
+static int zookeeper_swap(struct endpoint *endpoint, struct store_entry *entry,
 			  const struct sealed *value, struct fault *fault)
 {
-	struct zookeeper *zk = (struct zookeeper *)member;
+	struct zookeeper *zk = (struct zookeeper *)endpoint;
 	struct path path = path_of(zk, entry->key);
 	struct reply reply;
 	int err;
@@ -188,7 +188,7 @@ static int zookeeper_swap(struct member *member, struct store_entry *entry,
 		return err;
 
 	entry->revision = reply.stat.mzxid;
-	member->clock_ms = reply.stat.mtime;
+	endpoint->clock_ms = reply.stat.mtime;
 	return 0;
 }
 
@@ -255,10 +255,10 @@ static int visit_names(struct zookeeper *zk, const struct listing *listing,
 	return err;
 }
 
-static int zookeeper_list(struct member *member, const char *first, const char *last,
+static int zookeeper_list(struct endpoint *endpoint, const char *first, const char *last,
 			  store_visit_fn *visit, void *context, struct fault *fault)
 {
-	struct zookeeper *zk = (struct zookeeper *)member;
+	struct zookeeper *zk = (struct zookeeper *)endpoint;
 	int size = strrchr(first, '/') - first, err;
 	struct listing listing = { first, size, visit, context };
 	struct path path = path_of(zk, first);
@@ -316,8 +316,8 @@ static int set_paths(struct zookeeper *zk, const char *chroot, const char *prefi
 	return 0;
 }
 
-static struct member *zookeeper_open(const char *address, const char *prefix,
-				     const struct config *config, struct fault *fault)
+static struct endpoint *zookeeper_open(const char *address, const char *prefix,
+				       const struct config *config, struct fault *fault)
 {
 	struct zookeeper *zk = allocated(calloc(1, sizeof(*zk)));
 	char *server = allocated(strndup(address, strcspn(address, "/")));
@@ -328,18 +328,18 @@ static struct member *zookeeper_open(const char *address, const char *prefix,
 	free(server);
 
 	if (zk->session)
-		return &zk->member;
+		return &zk->endpoint;
 	free(zk);
 	return NULL;
 }
 
-static void zookeeper_shut(struct member *member)
+static void zookeeper_shut(struct endpoint *endpoint)
 {
-	session_close(((struct zookeeper *)member)->session);
-	free(member);
+	session_close(((struct zookeeper *)endpoint)->session);
+	free(endpoint);
 }
 
-const struct store_kind zookeeper_kind = {
+const struct store_backend zookeeper_backend = {
 	.open = zookeeper_open,
 	.read = zookeeper_read,
 	.swap = zookeeper_swap,

@@ -3,7 +3,7 @@
 #ifndef STORE_CREDENTIALS_H
 #define STORE_CREDENTIALS_H
 
-#include "../util/fault.h"
+#include "../../util/fault.h"
 
 #define CREDENTIALS_MAX 4096
 

@@ -9,10 +9,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../util/clock.h"
-#include "../util/message.h"
+#include "../../util/clock.h"
+#include "../../util/message.h"
 #include "credentials.h"
-#include "kind.h"
+#include "../backend.h"
 #include "zookeeper_session.h"
 
 #define DEFAULT_PORT "2181"
@@ -38,8 +38,8 @@ struct session {
 
 static int ms_left(const struct session *s)
 {
-	return MEMBER_TIMEOUT_MS -
-	       MIN(clock_now_ms(CLOCK_BOOTTIME) - s->began_ms, MEMBER_TIMEOUT_MS);
+	return ENDPOINT_TIMEOUT_MS -
+	       MIN(clock_now_ms(CLOCK_BOOTTIME) - s->began_ms, ENDPOINT_TIMEOUT_MS);
 }
 
 /* Fails the pending requests, and closes the session without waiting for the server's reply. */
@@ -88,7 +88,7 @@ static int turn(struct session *s, struct fault *fault)
 	int code, wants;
 
 	if (!ms_left(s))
-		return fail(fault, EIO, "no answer within %d ms", MEMBER_TIMEOUT_MS);
+		return fail(fault, EIO, "no answer within %d ms", ENDPOINT_TIMEOUT_MS);
 
 	errno = 0;
 	code = zookeeper_interest(s->handle, &s->fd, &wants, &unused);
