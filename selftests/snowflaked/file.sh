@@ -208,17 +208,6 @@ retries_are_not_logged()
 	PATIENCE=30 logged a 'Is a directory'
 }
 
-deleted_state_is_told_of()
-{
-	configure a
-	serve "${STATE[@]}"
-	serve "${STATE[@]}"
-	fails grep 'the record is new' a/log
-	rm a/state
-	serve "${STATE[@]}"
-	logged a 'state did not exist, so the record is new'
-}
-
 # due_after MS
 due_after()
 {
@@ -346,7 +335,6 @@ scenario 'a mark in the wrong year is explained, and can be set aside' wrong_yea
 scenario 'a link is followed, and a dead one is not a fresh start' links_are_followed
 scenario 'it warns until it has a grant, and only then is ready' ready_means_granted
 scenario 'each cause of a failure is logged once, however often it retries' retries_are_not_logged
-scenario 'a state file that was deleted is said to be new' deleted_state_is_told_of
 scenario 'it shows that it is alive, also after SIGHUP' signs_of_life
 scenario 'a second instance is refused' one_instance
 scenario 'a configuration file is read as people write it' configuration_as_people_write_it

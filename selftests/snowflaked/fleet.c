@@ -165,13 +165,15 @@ static void become_twin(void)
  * Nothing protects a host that reaches the store before a rollback has been noticed.
  * So until then it is open only to hosts that have lost a write made after the one before.
  */
-static bool is_admitted(const struct host *h)
+static bool is_admitted(struct host *h)
 {
 	const struct record *held = &h->memory.held;
 
-	return !tally.unnoticed ||
-	       (held->holder == h->model.info.incarnation && h->memory.rollbacks == tally.counted &&
-		world.store.table[held->machine_id].record.mark_ms < held->mark_ms);
+	if (!tally.unnoticed ||
+	    (h->store.witness.rollbacks == tally.counted && host_misses_a_write(h)))
+		return true;
+	return held->holder == h->model.info.incarnation && h->memory.rollbacks == tally.counted &&
+	       world.store.table[held->machine_id].record.mark_ms < held->mark_ms;
 }
 
 /* A snapshot is taken, or the store goes back to the last one, or is emptied. */

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# A seeded run, from a good input of each kind. FUZZ_RUNS and FUZZ_SEED make another.
+# A seeded run, from a good input of each sort. FUZZ_RUNS and FUZZ_SEED make another.
 
 # shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/lib.sh"

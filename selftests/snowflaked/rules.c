@@ -756,6 +756,27 @@ TEST(holder_stops_if_a_newcomer_was_first_at_an_emptied_store)
 	EXPECT_EQ(1, world.reports);
 }
 
+/* After its reboot only the witness knows of its last write, and it has checked that once. */
+TEST(host_that_waits_for_an_id_notices_a_rollback)
+{
+	for (uint64_t last = 7; last <= 8; last++) {
+		set_up(true, 7, last);
+		ASSERT_EQ(0, start(&c));
+		ASSERT_EQ(1, host_release(&c));
+		snapshot = world.store;
+		world.now_ms += 2000;
+		ASSERT_EQ(0, start(&a));
+		ASSERT_EQ(last == 8 ? 0 : -EBUSY, start(&b));
+		host_boot(&a);
+		ASSERT_EQ(-EBUSY, host_step(&a));
+
+		world.store = snapshot;
+		ASSERT_EQ(0, start(&a));
+		EXPECT_EQ(1, world.reports);
+		EXPECT_EQ(0, world_overlaps());
+	}
+}
+
 TEST(empty_store_at_new_addresses_is_a_rollback_unless_released)
 {
 	for (int released = 0; released < 2; released++) {

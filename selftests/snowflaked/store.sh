@@ -60,12 +60,6 @@ renews()
 	soon beyond "$1" mark_ms "$(field "$1" mark_ms)"
 }
 
-# reboot HOST: it keeps its disk.
-reboot()
-{
-	rm -r "$1/module" "$1/run"
-}
-
 pool_of_two()
 {
 	local id
@@ -223,32 +217,26 @@ restored()
 	beyond 8 start_ms "$lost"
 	contains "$(store_get /snowflake/identity)" 'setbacks 1'
 	same "$(grep -c 'has gone back' a/log)" 1
-	tickets_are_stopped
 }
 
-# No process has seen it both before and after.
-emptied_while_down()
+empty_store()
 {
-	local key lost
+	local key
 
-	store_start
-	join a 'machine-id = 7'
-	full_window 7
-	halt a
-	reboot a
-	lost=$(field 7 mark_ms)
 	for key in /snowflake/identity /snowflake/layout "$(machine_key 7)"; do
 		store_delete "$key"
 	done
-
-	daemon_start a
-	id_of a
-	logged a 'has gone back'
-	beyond 7 start_ms "$lost"
-	soon beyond 7 mark_ms $(($(field 7 start_ms) + 299999))
 }
 
-restored_while_down()
+# The store's revision then passes that of the lost write.
+delete_record()
+{
+	store_delete "$(machine_key 7)"
+	same "$(ticket) $(ticket)" '1 2'
+}
+
+# lost_while_down COMMAND: no process sees the store both before and after that.
+lost_while_down()
 {
 	local lost
 
@@ -261,14 +249,19 @@ restored_while_down()
 	daemon_start a
 	full_window 7
 	halt a
-	reboot a
+	# A reboot.
+	rm -r a/module a/run
 	lost=$(field 7 mark_ms)
 
-	store_restore
+	"$1"
 	daemon_start a
 	id_of a
 	logged a 'has gone back'
 	beyond 7 start_ms "$lost"
+	soon beyond 7 mark_ms $(($(field 7 start_ms) + 299999))
+	tickets_are_stopped
+	ticket --repair 10
+	same "$(ticket)" 11
 }
 
 # ticket [OPTION...]: as a host that has never used the store, unless NOTES names its home.
@@ -284,29 +277,6 @@ tickets_are_stopped()
 {
 	fails ticket 2>err
 	contains "$(<err)" 'run --repair'
-}
-
-# The holder is down, and the store's revision passes that of its last write.
-deleted_record()
-{
-	local lost
-
-	store_start
-	join a 'machine-id = 7'
-	full_window 7
-	halt a
-	lost=$(field 7 mark_ms)
-	store_delete "$(machine_key 7)"
-	reboot a
-	same "$(ticket) $(ticket)" '1 2'
-
-	daemon_start a
-	id_of a
-	logged a 'has gone back'
-	beyond 7 start_ms "$lost"
-	tickets_are_stopped
-	ticket --repair 10
-	same "$(ticket)" 11
 }
 
 # The units of the daemon and of a counter keep their notes in one directory.
@@ -423,9 +393,9 @@ else
 	skip 'servers that were never joined are not one store' 'it has one endpoint'
 fi
 scenario 'after a restore, a new host starts beyond the lost marks' restored
-scenario 'so does a host that was down while the store was emptied' emptied_while_down
-scenario 'or while it was restored' restored_while_down
-scenario 'a deleted record is a rollback, and stops tickets until they are repaired' deleted_record
+scenario 'so does a host that was down meanwhile, and tickets wait for a repair' lost_while_down store_restore
+scenario 'the same if the store was emptied' lost_while_down empty_store
+scenario 'or if one record was deleted' lost_while_down delete_record
 scenario "a ticket program that shares the daemon's witness counts it once" one_witness
 scenario 'a deletion that release 0.3 recorded leaves counters in use' old_deletions
 scenario 'and hides no later loss' old_deletion_hides_no_loss

@@ -248,6 +248,13 @@ static const struct store_backend fake_backend = {
 	.list = fake_list,
 };
 
+bool host_misses_a_write(struct host *h)
+{
+	const struct witness *w = &h->store.witness;
+
+	return w->revision && find_cell(h, w->name)->revision < w->revision;
+}
+
 void host_deliver(struct host *h)
 {
 	if (h->delayed.cell)

@@ -105,6 +105,9 @@ void host_init(struct host *host, bool shared, uint64_t first, uint64_t last, ui
 /* Brings the model up to the world's time, and returns what it would say. */
 const struct snowflake_info *host_info(struct host *host);
 
+/* Does the store lack the write that the host's witness names? */
+bool host_misses_a_write(struct host *host);
+
 void host_boot(struct host *host);
 void host_reload(struct host *host);
 void host_restart_daemon(struct host *host);

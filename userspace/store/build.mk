@@ -16,7 +16,7 @@ $(call backend,kubernetes,$(HTTP_NEEDS),http,-lcurl -ljansson)
 # ZOOKEEPER=yes or no settles this one. The function is new in the client of 3.5.
 override WITHOUT += $(if $(filter no,$(ZOOKEEPER)),zookeeper)
 ZOOKEEPER_NEEDS	:= $(if $(filter yes,$(ZOOKEEPER)),,libzookeeper-st-dev:zookeeper/zookeeper.h:zoo_acreate2)
-$(call backend,zookeeper,$(ZOOKEEPER_NEEDS),zookeeper_session credentials,-lzookeeper_st -lanl)
+$(call backend,zookeeper,$(ZOOKEEPER_NEEDS),credentials,-lzookeeper_st -lanl)
 
 # A library that comes or goes has the programs linked again.
 $(call objects,userspace/store/store.c): $(BUILD)/obj/store-backends

@@ -48,7 +48,7 @@ struct witness {
  * @endpoints: their connections
  * @count: how many there are
  * @current: the one that is asked first
- * @verified: that one has passed rollback_check(), and not failed since
+ * @verified: that one has passed rollback_check(), and need not show the witness's write again
  * @witness: what was last seen
  */
 struct store {

@@ -285,14 +285,18 @@ static int count(struct store *s, struct identity *i, uint64_t known, const char
 	return 0;
 }
 
+bool rollback_is_witnessed(const struct store *s, const struct store_entry *entry)
+{
+	return !strcmp(entry->key + strlen(s->prefix), s->witness.name);
+}
+
 /* Reads @entry. Returns 1, with the reason in @why, if it lacks this host's last write. */
 static int read_key(struct store *s, struct store_entry *entry, struct fault *why,
 		    struct fault *fault)
 {
 	int err = s->backend->read(store_endpoint(s), entry, fault);
 
-	if (err || entry->revision >= s->witness.revision ||
-	    strcmp(entry->key + strlen(s->prefix), s->witness.name) != 0)
+	if (err || entry->revision >= s->witness.revision || !rollback_is_witnessed(s, entry))
 		return err;
 	fault_set(why, "this host wrote %s at revision %" PRIu64 ", and it is %s", entry->key,
 		  s->witness.revision, entry->revision ? "older now" : "missing");

@@ -154,6 +154,8 @@ int store_read(struct store *store, struct store_entry *entry, struct fault *fau
 {
 	if (!store->shared)
 		return store->backend->read(store_endpoint(store), entry, fault);
+	/* Every read looks for the witness's write: in its own result, or else in the check. */
+	store->verified &= rollback_is_witnessed(store, entry);
 	return at_each_endpoint(store, true, try_read, entry, fault);
 }
 
@@ -219,6 +221,7 @@ int store_list(struct store *store, const char *first, const char *last, store_v
 {
 	struct listing listing = { first, last, visit, context, store, "" };
 
+	store->verified = false;
 	return at_each_endpoint(store, true, try_list, &listing, fault);
 }
 
