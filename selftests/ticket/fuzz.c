@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A libFuzzer target. Its input is a record's body, sealed here to get past the checksum. */
+/* A libFuzzer target. Its input is a value's body, sealed here to get past the checksum. */
 
 #undef NDEBUG
 #include <assert.h>
@@ -10,15 +10,15 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void try_counter(struct counter counter, const struct sealed *record)
+static void try_counter(struct counter counter, const struct sealed *value)
 {
 	struct sealed again;
 	struct fault fault;
 
-	if (counter_resume(&counter, record, &fault))
+	if (counter_resume(&counter, value, &fault))
 		return;
 	counter_format(&counter, &again);
-	assert(!strcmp(again.text, record->text));
+	assert(!strcmp(again.text, value->text));
 
 	/* A skip lands on the counter's first number that is not below the bound. */
 	for (uint64_t bound = COUNTER_MAX + 1; bound > counter.next; bound /= 5) {
@@ -48,7 +48,7 @@ static void try_counter(struct counter counter, const struct sealed *record)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char body[SEALED_MAX - 64] = "";
-	struct sealed record;
+	struct sealed value;
 
 	if (size >= sizeof(body))
 		return 0;
@@ -56,8 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (counter_name_valid(body))
 		assert(*body && !strpbrk(body, "./ \n"));
 
-	seal(&record, "ticket", "%s", body);
-	try_counter((struct counter){ .name = "a", .step = 1, .offset = 1 }, &record);
-	try_counter((struct counter){ .name = "a", .step = 7, .offset = 0 }, &record);
+	seal(&value, "ticket", "%s", body);
+	try_counter((struct counter){ .name = "a", .step = 1, .offset = 1 }, &value);
+	try_counter((struct counter){ .name = "a", .step = 7, .offset = 0 }, &value);
 	return 0;
 }

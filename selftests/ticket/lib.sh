@@ -23,8 +23,8 @@ denied()
 	same "$(<out)" ''
 }
 
-# record NAME STEP OFFSET NEXT
-record()
+# counter_value NAME STEP OFFSET NEXT
+counter_value()
 {
 	printf 'name %s\nstep %s\noffset %s\nnext %s\n' "$@" | seal 'snowflake-ticket 1'
 }

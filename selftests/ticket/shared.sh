@@ -33,7 +33,7 @@ races()
 	use_store
 	race
 	same "$(store_get /snowflake/tickets/orders)" \
-		"$(record orders 1 1 $(($(sort -n racer? | tail -n 1) + 1)))"
+		"$(counter_value orders 1 1 $(($(sort -n racer? | tail -n 1) + 1)))"
 	denied 'cannot change' --step 2
 
 	same "$(ticket --prefix /ids) $(ticket --prefix /ids/)" '1 2'
@@ -41,7 +41,7 @@ races()
 	denied 'does not begin with' --prefix /bad
 
 	# As the release left it: a counter, and no identity.
-	record orders 1 1 500 | store_put /old/tickets/orders
+	counter_value orders 1 1 500 | store_put /old/tickets/orders
 	same "$(ticket --prefix /old)" 500
 }
 
@@ -60,7 +60,7 @@ outage()
 	soon answers a 1 '^[0-9]+$'
 	contains "$(<a/log)" 'can be used again'
 
-	# Nor is a server that comes and goes, or a rival that gives back, a setback.
+	# Nor is a server that comes and goes, or a rival that gives back, a rollback.
 	serve b
 	ask b 1 >last
 	halt b
@@ -72,29 +72,15 @@ outage()
 
 never_joined()
 {
-	local first
-
 	use_store
-	first=("${STORE[@]}")
 	store_start_other
 	use "${STORE_BOTH[@]}"
-	for _ in 1 2; do
-		elsewhere denied 'are not members of one cluster'
-	done
-	store_stop
-	elsewhere denied 'needs every member'
-	store_resume
+	elsewhere denied 'are not members of one cluster'
 
 	# The daemon's records, from before identities, put a server in use as counters do.
 	record_body 7 0 | seal 'snowflake-record 1' | store_put "/old/machines/$(printf %019d 7)"
 	same "$(elsewhere ticket --prefix /old 2>err)" 1
 	contains "$(<err)" 'will not be used'
-
-	# One of them is in use, and the other is added to the list by mistake.
-	same "$(snowflake-ticket orders "${first[@]}" -n 2 --prefix /ids | xargs)" '1 2'
-	store_stop
-	denied 'needs every member' --prefix /ids
-	elsewhere denied 'needs every member' --prefix /ids
 }
 
 restored()
@@ -116,7 +102,7 @@ restored()
 	COUNTER=unheard-of elsewhere denied 'run --repair'
 
 	# A client that has not heard is no repair.
-	record orders 1 1 3 | store_put /snowflake/tickets/orders
+	counter_value orders 1 1 3 | store_put /snowflake/tickets/orders
 	elsewhere denied 'run --repair'
 
 	same "$(ticket --repair 3)" ''

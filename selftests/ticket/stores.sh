@@ -71,14 +71,14 @@ failing_disk()
 	has_gaps_and_no_repeat
 }
 
-published_record()
+published_format()
 {
 	ticket -n 1000 --step 2 --range
-	record orders 2 1 2001 | diff - orders.ticket
+	counter_value orders 2 1 2001 | diff - orders.ticket
 	contains "$(sed 's/\\-/-/g' "$TOP/userspace/man/snowflake-store.5")" "$(<orders.ticket)"
 }
 
-# damaged WORDS: standard input is refused as a record, and kept.
+# damaged WORDS: standard input is refused as a counter, and kept.
 damaged()
 {
 	tee kept >orders.ticket
@@ -89,13 +89,13 @@ damaged()
 damage()
 {
 	damaged 'is empty' </dev/null
-	record orders 1 1 500 | sed s/500/400/ | damaged checksum
-	record orders 1 1 500 | sed 5,6d | damaged damaged
-	record photos 1 1 500 | damaged "another counter, 'photos'"
-	record orders 1 1 0 | damaged 'out of range'
-	record orders 1 1 -1 | damaged malformed
-	record orders 1 1 18446744073709551616 | damaged malformed
-	record orders 0 1 500 | damaged 'out of range'
+	counter_value orders 1 1 500 | sed s/500/400/ | damaged checksum
+	counter_value orders 1 1 500 | sed 5,6d | damaged damaged
+	counter_value photos 1 1 500 | damaged "another counter, 'photos'"
+	counter_value orders 1 1 0 | damaged 'out of range'
+	counter_value orders 1 1 -1 | damaged malformed
+	counter_value orders 1 1 18446744073709551616 | damaged malformed
+	counter_value orders 0 1 500 | damaged 'out of range'
 	echo more | seal 'snowflake-ticket 2' | damaged upgrade
 
 	rm orders.ticket
@@ -179,8 +179,8 @@ scenario 'racing processes share out every number once' race_on_files
 scenario 'kill -9 at any step leaves a gap, never a repeat' crashes_on_files
 scenario 'one write is on the disk before any number is shown' durable_before_shown
 scenario 'a failing disk gives no number' failing_disk
-scenario 'the record is as published' published_record
-scenario 'a damaged record is refused and kept' damage
+scenario 'the format is as published' published_format
+scenario 'a damaged counter is refused and kept' damage
 scenario 'etcd: kill -9 of the client or the server repeats nothing' crashes_on_etcd
 scenario 'etcd: the numbers of a write in doubt are not used' lost_replies
 scenario 'etcd: a server logs an outage once, whatever numbers its errors hold' outage_is_logged_once

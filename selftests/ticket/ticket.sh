@@ -20,7 +20,7 @@ gives()
 	same "$(xargs <out)" "$1"
 }
 
-# denied STATUS WORDS NAME [OPTION...]: it prints no number, and leaves the record alone.
+# denied STATUS WORDS NAME [OPTION...]: it prints no number, and leaves the counter alone.
 denied()
 {
 	local before
@@ -136,6 +136,6 @@ check 'a counter ends at 2^63 - 1' ends
 check 'a repair moves a counter up, and never down' repairs
 check 'bad names and options are refused' bad_usage
 check 'numbers that could not be printed are not given again' lost_output_is_a_gap
-check "the record's parser survives fuzzing" fuzzes
+check "the counter's parser survives fuzzing" fuzzes
 check 'help, completion and the manuals agree' documents snowflake-ticket ticket
 finish

@@ -16,9 +16,9 @@ bool counter_name_valid(const char *name)
 	return strspn(name, ALNUM) && !name[length] && length <= COUNTER_NAME_MAX;
 }
 
-void counter_format(const struct counter *counter, struct sealed *record)
+void counter_format(const struct counter *counter, struct sealed *value)
 {
-	seal(record, "ticket", "name %s\nstep %" PRIu64 "\noffset %" PRIu64 "\nnext %" PRIu64 "\n",
+	seal(value, "ticket", "name %s\nstep %" PRIu64 "\noffset %" PRIu64 "\nnext %" PRIu64 "\n",
 	     counter->name, counter->step, counter->offset, counter->next);
 }
 
@@ -38,14 +38,14 @@ static bool is_sound(const struct counter *c)
 	       (c->next - c->offset) % c->step == 0;
 }
 
-int counter_resume(struct counter *counter, const struct sealed *record, struct fault *fault)
+int counter_resume(struct counter *counter, const struct sealed *value, struct fault *fault)
 {
 	char body[SEALED_MAX], *rest = body;
 	struct counter stored;
 	struct sealed again;
 	int err;
 
-	err = unseal(record, "ticket", body, fault);
+	err = unseal(value, "ticket", body, fault);
 	if (err)
 		return err;
 
@@ -54,12 +54,12 @@ int counter_resume(struct counter *counter, const struct sealed *record, struct 
 	stored.offset = strtoull(take_value(&rest), NULL, 10);
 	stored.next = strtoull(take_value(&rest), NULL, 10);
 	if (strcmp(stored.name, counter->name) != 0)
-		return fail(fault, EBADMSG, "it is the record of another counter, '%.*s'",
+		return fail(fault, EBADMSG, "it belongs to another counter, '%.*s'",
 			    COUNTER_NAME_MAX, stored.name);
 
 	/* Whatever was skipped or misread above does not come out the same. */
 	counter_format(&stored, &again);
-	if (strcmp(again.text, record->text) != 0 || !is_sound(&stored))
+	if (strcmp(again.text, value->text) != 0 || !is_sound(&stored))
 		return fail(fault, EBADMSG, "it is damaged: a field is malformed or out of range");
 
 	if (stored.step != counter->step || stored.offset != counter->offset)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A counter and its record, apart from where that is kept. */
+/* A counter and its stored text, apart from where that is kept. */
 #ifndef TICKET_COUNTER_H
 #define TICKET_COUNTER_H
 
@@ -32,16 +32,16 @@ static inline uint64_t range_next(struct range range, uint64_t step)
 	return range.first + range.count * step;
 }
 
-/* Is @name safe in a path, in a key and in a record? */
+/* Is @name safe in a path, in a key and in a value? */
 bool counter_name_valid(const char *name);
 
-void counter_format(const struct counter *counter, struct sealed *record);
+void counter_format(const struct counter *counter, struct sealed *value);
 
 /*
- * Sets @counter->next from @record. -EBADMSG if that is damaged or another
+ * Sets @counter->next from @value. -EBADMSG if that is damaged or another
  * counter's, and -EINVAL if it has another step or offset.
  */
-int counter_resume(struct counter *counter, const struct sealed *record, struct fault *fault);
+int counter_resume(struct counter *counter, const struct sealed *value, struct fault *fault);
 
 /* How many numbers there are before its end. */
 uint64_t counter_left(const struct counter *counter);

@@ -2,7 +2,7 @@
 /*
  * Numbers are ours only if the store says that our compare-and-swap moved the
  * counter past them. A swap that failed may have moved it all the same, as when a
- * reply is lost. Its numbers are dropped even if the record then looks like ours,
+ * reply is lost. Its numbers are dropped even if the value then looks like ours,
  * since a rival may have written the very same.
  *
  * A counter falls only when numbers are given back, and then not below anyone else's
@@ -48,7 +48,7 @@ static const char *default_directory(void)
 	struct config daemon = { .settings = daemon_settings };
 	struct fault fault;
 	int err = config_read(&daemon, CONFIG_PATH, &fault);
-	const char *kind = daemon_settings[store_setting(&daemon)].name;
+	const char *backend = daemon_settings[store_setting(&daemon)].name;
 
 	if (err && err != -ENOENT)
 		die(EXIT_USAGE, "give --state or a shared store, or mend this: %s", fault.text);
@@ -57,7 +57,7 @@ static const char *default_directory(void)
 		    CONFIG_PATH
 		    " names %s; give --%s for a counter of the fleet, or --state " STATE_DIRECTORY
 		    " for one of this host",
-		    kind, kind);
+		    backend, backend);
 
 	if (file_make_directory(STATE_DIRECTORY, &fault))
 		die(EXIT_FAILURE, "%s; use sudo, or give --state", fault.text);
@@ -111,7 +111,7 @@ static void load_floor(struct ledger *ledger, const char *notes)
 
 	note_open(&ledger->note, notes, "floor", ledger->store->place, ledger->counter.name, body);
 	ledger->floor = seal_field(&at, "", 10);
-	ledger->setbacks = seal_field(&at, "", 10);
+	ledger->rollbacks = seal_field(&at, "", 10);
 }
 
 void ledger_open(struct ledger *ledger, const struct config *config, const struct counter *counter)
@@ -121,7 +121,7 @@ void ledger_open(struct ledger *ledger, const struct config *config, const struc
 	struct fault fault;
 
 	*ledger = (struct ledger){
-		.store = store_open(config, PREFIX_FOLDERS, notes, 0, &fault),
+		.store = store_open(config, PREFIX_FOLDERS, notes, false, &fault),
 		.counter = *counter,
 	};
 	if (!ledger->store)
@@ -139,7 +139,7 @@ void ledger_save_floor(const struct ledger *ledger, uint64_t floor)
 {
 	char body[SEALED_MAX];
 
-	snprintf(body, sizeof(body), "%020" PRIu64 " %020" PRIu64 "\n", floor, ledger->setbacks);
+	snprintf(body, sizeof(body), "%020" PRIu64 " %020" PRIu64 "\n", floor, ledger->rollbacks);
 	if (floor)
 		note_save(&ledger->note, body);
 }
@@ -161,17 +161,17 @@ static int load(struct ledger *ledger, struct change *change, struct fault *faul
 
 static int save(struct ledger *ledger, struct change *change, struct fault *fault)
 {
-	struct sealed record;
+	struct sealed value;
 
-	counter_format(&change->counter, &record);
-	return store_swap(ledger->store, &change->entry, &record, fault);
+	counter_format(&change->counter, &value);
+	return store_swap(ledger->store, &change->entry, &value, fault);
 }
 
 /*
  * After a restore, any counter in the store may have lost reservations, and one that
  * is missing may have been lost whole. Nothing in the store says how many, so each
  * is out of use until a person has moved it on. The key PREFIX/repaired/NAME says
- * after which setback that was last done. It is a separate key, so that a reservation by
+ * after which rollback that was last done. It is a separate key, so that a reservation by
  * a client that has not heard of the restore does not look like a repair.
  */
 static int read_repair(struct store *store, const char *counter, struct store_entry *entry,
@@ -195,20 +195,20 @@ static int repair_is_done(struct store *store, const char *counter, bool *done, 
 		if (!unseal(&entry.value, "repair", body, fault))
 			repaired_at = seal_field(&at, "setbacks ", 10);
 	}
-	*done = store->last_restore <= repaired_at && repaired_at <= store->setbacks;
+	*done = store->last_restore <= repaired_at && repaired_at <= store->rollbacks;
 	return 0;
 }
 
-static int repair_record(struct store *store, const char *counter, uint64_t setbacks,
-			 struct fault *fault)
+static int repair_save(struct store *store, const char *counter, uint64_t rollbacks,
+		       struct fault *fault)
 {
 	struct store_entry entry;
 	struct sealed value;
 	int err;
 
-	if (!setbacks)
+	if (!rollbacks)
 		return 0;
-	seal(&value, "repair", "setbacks %" PRIu64 "\n", setbacks);
+	seal(&value, "repair", "setbacks %" PRIu64 "\n", rollbacks);
 	err = read_repair(store, counter, &entry, fault);
 	return err ?: store_swap(store, &entry, &value, fault);
 }
@@ -238,7 +238,7 @@ static int load_trusted(struct ledger *ledger, struct change *change, struct fau
 		return err;
 
 	/* Even if it has been repaired meanwhile, the caller must drop the numbers that it holds. */
-	restored = store->last_restore > ledger->setbacks;
+	restored = store->last_restore > ledger->rollbacks;
 	if (restored && ledger->holding)
 		return went_back(ledger, fault);
 
@@ -247,7 +247,7 @@ static int load_trusted(struct ledger *ledger, struct change *change, struct fau
 
 		fault_set(&why, "%s is below what this host has reserved", ledger->name);
 		/* If this fails, the next attempt comes here again. */
-		store_report_setback(store, ledger->setbacks, NULL, why.text, fault);
+		store_report_rollback(store, ledger->rollbacks, why.text, fault);
 		return went_back(ledger, fault);
 	}
 
@@ -289,14 +289,14 @@ static int try_reserve(struct ledger *ledger, uint64_t least, uint64_t most, str
 		       struct fault *fault)
 {
 	struct change change;
-	uint64_t setbacks;
+	uint64_t rollbacks;
 	bool is_new;
 	int err;
 
 	err = load_trusted(ledger, &change, fault);
 	if (err)
 		return err;
-	setbacks = ledger->store->setbacks;
+	rollbacks = ledger->store->rollbacks;
 	is_new = !change.entry.revision;
 
 	range->first = change.counter.next;
@@ -307,7 +307,7 @@ static int try_reserve(struct ledger *ledger, uint64_t least, uint64_t most, str
 
 	ledger->floor = change.counter.next - change.counter.step + 1;
 	ledger->written = change.entry;
-	ledger->setbacks = setbacks;
+	ledger->rollbacks = rollbacks;
 	ledger->holding = true;
 	say("reserved " RANGE " in %s%s", RANGE_ARGS(*range, ledger->counter.step), ledger->name,
 	    is_new ? ", a new counter" : "");
@@ -349,18 +349,18 @@ void ledger_return(struct ledger *ledger, struct range unused)
 static int try_repair(struct ledger *ledger, uint64_t highest, struct fault *fault)
 {
 	struct change change;
-	uint64_t setbacks;
+	uint64_t rollbacks;
 	int err;
 
 	err = load(ledger, &change, fault);
 	if (err)
 		return err;
-	setbacks = ledger->store->setbacks;
+	rollbacks = ledger->store->rollbacks;
 
 	/* Write the counter first, so that a client that read it before the repair loses its swap. */
 	counter_skip(&change.counter, MAX(highest + 1, ledger->floor));
 	err = save(ledger, &change, fault) ?:
-		      repair_record(ledger->store, ledger->counter.name, setbacks, fault);
+		      repair_save(ledger->store, ledger->counter.name, rollbacks, fault);
 	if (!err)
 		say("repaired %s: its next number is %" PRIu64, ledger->name, change.counter.next);
 	return err;

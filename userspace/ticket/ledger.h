@@ -21,8 +21,8 @@ struct ledger {
 
 	/* The floor: one more than the highest number that we reserved and did not return, or 0. */
 	uint64_t floor;
-	/* The store's count of setbacks when we reserved it. */
-	uint64_t setbacks;
+	/* The store's count of rollbacks when we reserved it. */
+	uint64_t rollbacks;
 	/* Keeps those two for the next run. */
 	struct note note;
 

@@ -227,7 +227,7 @@ counters()
 	STORE=("--kubernetes=$API" --kubernetes-account "$CLUSTER/account" --prefix /counters)
 	race
 	same "$(store_get /counters/tickets/orders)" \
-		"$(record orders 1 1 $(($(sort -n racer? | tail -n 1) + 1)))"
+		"$(counter_value orders 1 1 $(($(sort -n racer? | tail -n 1) + 1)))"
 
 	same "$(snowflake-ticket line-items "${STORE[@]}")" 1
 	for name in line_items Orders; do

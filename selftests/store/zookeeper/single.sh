@@ -61,7 +61,7 @@ chroots()
 	same "$(ticket)" 1
 	STORE=(--zookeeper "localhost:$(<server/port), $ADDRESS/apps/ids/")
 	same "$(ticket)" 2
-	same "$(store_get /apps/ids/snowflake/tickets/orders)" "$(record orders 1 1 3)"
+	same "$(store_get /apps/ids/snowflake/tickets/orders)" "$(counter_value orders 1 1 3)"
 	for path in '' /identity /clock /tickets/orders; do
 		same "$(znode owner "/apps/ids/snowflake$path")" 0
 	done
