@@ -17,6 +17,7 @@
 #include "world.h"
 
 #define HOSTS_MAX 1024
+#define GROUP_HOSTS 128
 #define SLICE_MS 50
 #define REBOOT_MS 4000
 
@@ -128,10 +129,30 @@ static bool may_clone(const struct host *h)
 	       h->file.record.machine_id == h->keeper.first;
 }
 
+/*
+ * A host that waits for an id reads its whole pool at every step, and in most scenarios
+ * many wait. So that those end in minutes, each group of hosts has a pool of its own.
+ * Returns the size of the group of host @i, and gives its @first host.
+ */
+static int group_of(int i, int *first)
+{
+	int size = scenario->pool > 100 ? GROUP_HOSTS : hosts;
+
+	*first = i - i % size;
+	return least(size, hosts - *first);
+}
+
+static struct machine *any_neighbour(void)
+{
+	int first, size = group_of(running - machines, &first);
+
+	return &machines[first + world_roll(size)];
+}
+
 /* The running host turns out to be a copy. Its parent takes another host's place. */
 static void become_clone(void)
 {
-	struct machine *parent = &machines[world_roll(hosts)];
+	struct machine *parent = any_neighbour();
 
 	if (parent == running || !may_clone(&running->host))
 		return;
@@ -150,7 +171,7 @@ static bool has_rollbacks(void)
 /* The running host was hibernated, and is resumed twice. One takes another host's place. */
 static void become_twin(void)
 {
-	struct machine *other = &machines[world_roll(hosts)];
+	struct machine *other = any_neighbour();
 
 	if (other == running)
 		return;
@@ -389,10 +410,14 @@ static void simulate(uint64_t seed)
 	snapshot = world.store;
 	tally = (struct tally){ .stormy = scenario->trouble != CALM, .next_id = hosts };
 	for (int i = 0; i < hosts; i++) {
+		int first, size = group_of(i, &first);
+		uint64_t low = scenario->pool * first / 100,
+			 high = scenario->pool * (first + size) / 100 - 1;
+
+		if (!scenario->pool)
+			low = high = i;
 		machines[i].cut_off_until_ms = 0;
-		host_init(&machines[i].host, scenario->shared, scenario->pool ? 0 : i,
-			  scenario->pool ? scenario->pool * hosts / 100 - 1 : (uint64_t)i,
-			  scenario->window_ms);
+		host_init(&machines[i].host, scenario->shared, low, high, scenario->window_ms);
 		machines[i].host.store.count = 1 + i % 2;
 		machines[i].host.hook = meddle;
 		schedule(&machines[i], BOOT, world_roll(10000));
@@ -412,10 +437,10 @@ static void simulate(uint64_t seed)
 	if (scenario->trouble > EVERYTHING)
 		ksft_print_msg("%" PRIu64 " rollbacks, %" PRIu64 " twins\n", tally.rollbacks,
 			       tally.twins);
+	idle = count_idle();
 	/* A twin's release counts as a rollback too. Each puts clocks a window further ahead. */
 	if (world.reports)
 		bound_ms += (tally.counted + 1) * (scenario->window_ms + 8 * WINDOW_FIRST_MS + 20);
-	idle = count_idle();
 	overlaps = world_overlaps();
 	ksft_print_msg(
 		"%zu overlaps, greatest lead %.1f s of %.1f s allowed, %u ids idle at the end\n",

@@ -170,14 +170,16 @@ static int fake_read(struct endpoint *endpoint, struct store_entry *entry, struc
 	return 0;
 }
 
-/* Only records are ever in a range. */
+/* A range is of machine ids, or is the whole folder. */
 static int fake_list(struct endpoint *endpoint, const char *first, const char *last,
 		     store_visit_fn *visit, void *context, struct fault *fault)
 {
+	const size_t skip = strlen("/" RECORDS_FOLDER "/");
+	uint64_t end = last[skip] == '~' ? TABLE_SIZE : strtoull(last + skip, NULL, 10) + 1;
 	int err = answer(reach(endpoint, CALL_SCAN), fault);
 	struct store_entry entry;
 
-	for (size_t id = 0; !err && id < TABLE_SIZE; id++) {
+	for (size_t id = strtoull(first + skip, NULL, 10); !err && id < end; id++) {
 		const struct cell *cell = &world.store.table[id];
 
 		if (!cell->revision)
@@ -185,8 +187,7 @@ static int fake_list(struct endpoint *endpoint, const char *first, const char *l
 		sprintf(entry.key, "/" RECORDS_FOLDER "/%019zu", id);
 		entry.value = cell->value;
 		entry.revision = cell->revision;
-		if (strcmp(entry.key, first) >= 0 && strcmp(entry.key, last) <= 0)
-			err = visit(&entry, context);
+		err = visit(&entry, context);
 	}
 	return err;
 }
@@ -297,7 +298,7 @@ void host_restart_daemon(struct host *h)
 		.shared = s->shared,
 		.place = s->place,
 		.backend = &fake_backend,
-		.folders = PREFIX_FOLDERS,
+		.folders = RECORDS_FOLDER,
 		.addresses = { "one", "two" },
 		.count = s->count,
 		.witness = s->witness,
