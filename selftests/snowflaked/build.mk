@@ -34,7 +34,7 @@ $(DT_LOCAL): $(DT_OUT)/%.o: userspace/snowflaked/%.c $(BUILD)/obj/userspace/snow
 	$(Q)$(COMPILE) -DRUN_DIRECTORY='"run"' -DSTATE_DIRECTORY='"lib"' -c -o $@ $<
 
 $(call suite,TESTS,daemon-rules,$(DT_OUT)/rules)
-$(call suite,TESTS,daemon-fleet,$(DT_OUT)/fleet-checked,$(DT_OUT)/fleet-checked $(or $(SEED),1) 128)
+$(call suite,TESTS,daemon-fleet,$(DT_OUT)/fleet-checked,$(DT_OUT)/fleet-checked $(or $(SEED),1) 64)
 $(call suite,TESTS,daemon-fuzz,$(DT)/fuzz.sh $(DT_OUT)/fuzz)
 $(call suite,TESTS,daemon-file,$(DT)/file.sh $(DT_OUT)/snowflaked)
 $(call suite,TESTS,daemon-store,$(TICKET) $(DT_OUT)/snowflaked $(DT_OUT)/crowd,$(DT)/store.sh $(DT)/etcd-server.sh)

@@ -35,9 +35,9 @@ record_is_as_documented()
 	halt a
 	same "$(<a/state)" "$(record_body 7 "$(field start_ms)" "$(uname -n)" |
 		sed "s/^holder.*/holder $(field holder)/; s/^mark_ms.*/mark_ms $(field mark_ms)/" |
-		seal 'snowflake-record 1')"
+		as_value 'snowflake-record 1')"
 
-	record_body 9 1800000000123 web-1 | seal 'snowflake-record 1' >a/state
+	record_body 9 1800000000123 web-1 | as_value 'snowflake-record 1' >a/state
 	same "$(daemon_run a --state state --list)" \
 		"MACHINE  HOLDER            MARK                      HOST
 9        00000000000000ab  2027-01-15T08:00:00.123Z  web-1"
@@ -86,7 +86,7 @@ bad_state_is_left_alone()
 	local good
 
 	configure a
-	good=$(record_body 7 1500000000000 | seal 'snowflake-record 1')
+	good=$(record_body 7 1500000000000 | as_value 'snowflake-record 1')
 
 	: >a/state
 	refuses_state 'cannot use state: it is empty'
@@ -96,9 +96,9 @@ bad_state_is_left_alone()
 	refuses_state 'it is damaged'
 	echo "${good/mark_ms 15/mark_ms 14}" >a/state
 	refuses_state 'the checksum is wrong'
-	record_body 7 -5 | seal 'snowflake-record 1' >a/state
+	record_body 7 -5 | as_value 'snowflake-record 1' >a/state
 	refuses_state 'a field is malformed'
-	record_body 1024 1500000000000 | seal 'snowflake-record 1' >a/state
+	record_body 1024 1500000000000 | as_value 'snowflake-record 1' >a/state
 	refuses_state 'a field is out of range'
 	echo 'snowflake-record 2' >a/state
 	refuses_state 'newer than version 1'
@@ -142,7 +142,7 @@ hung_write()
 wrong_year()
 {
 	configure a
-	record_body 7 8000000000000 | seal 'snowflake-record 1' >a/state
+	record_body 7 8000000000000 | as_value 'snowflake-record 1' >a/state
 	daemon_start a "${STATE[@]}"
 	warns a 'the mark in state is 2223-07-06T14:13:20.000Z, too far ahead'
 	halt a
@@ -161,7 +161,7 @@ links_are_followed()
 	warns a 'state is a link to a file that does not exist'
 
 	mkdir mounted
-	record_body 7 1500000000000 | seal 'snowflake-record 1' >mounted/state
+	record_body 7 1500000000000 | as_value 'snowflake-record 1' >mounted/state
 	mv mounted disk
 	calm a
 	[[ -L a/state ]]

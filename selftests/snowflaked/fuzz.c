@@ -11,9 +11,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void try_record(struct sealed *in, size_t salt)
+static void try_record(struct value *in, size_t salt)
 {
-	struct sealed again;
+	struct value again;
 	struct record record;
 	struct fault fault;
 
@@ -30,10 +30,10 @@ static void try_record(struct sealed *in, size_t salt)
 
 static void fuzz_record(const char *text, size_t size)
 {
-	struct sealed in = { .size = size };
+	struct value in = { .size = size };
 	size_t salt = 0;
 
-	if (size > SEALED_MAX)
+	if (size > VALUE_MAX)
 		return;
 	for (size_t i = 0; i < size; i++)
 		salt = salt * 31 + text[i];
@@ -41,8 +41,8 @@ static void fuzz_record(const char *text, size_t size)
 	try_record(&in, salt);
 
 	/* The fuzzer would hardly get past the checksum by itself. */
-	if (size < SEALED_MAX - 64) {
-		seal(&in, "record", "%s", text);
+	if (size < VALUE_MAX - 64) {
+		value_format(&in, "record", "%s", text);
 		try_record(&in, salt);
 	}
 }

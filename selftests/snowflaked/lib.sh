@@ -14,8 +14,8 @@ machine_key()
 	printf '/snowflake/machines/%019d' "$1"
 }
 
-# seal HEAD: the envelope of a record, made without the code under test.
-seal()
+# as_value HEAD: the envelope of a stored value, made without the code under test.
+as_value()
 {
 	local text
 

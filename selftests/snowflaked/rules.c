@@ -795,7 +795,7 @@ TEST(empty_store_at_new_addresses_is_a_rollback_unless_released)
 TEST(any_host_name_stays_one_field)
 {
 	struct record back;
-	struct sealed text;
+	struct value text;
 	char name[65] = "";
 
 	set_up(false, 7, 7);

@@ -94,7 +94,7 @@ record_is_taken()
 	store_start
 	join a 'machine-id = 7' 'window = 3'
 	id_of a
-	theirs=$(record_body 7 8000000000000 | seal 'snowflake-record 1')
+	theirs=$(record_body 7 8000000000000 | as_value 'snowflake-record 1')
 	soon store_put "$(machine_key 7)" <<<"$theirs"
 	warns a 'machine id 7 is held by elsewhere'
 	halt a
@@ -135,8 +135,8 @@ bad_records()
 	store_put "$(machine_key 0)" </dev/null
 	printf %05000d 0 | store_put "$(machine_key 1)"
 	echo 'snowflake-record 2' | store_put "$(machine_key 2)"
-	record_body 9 1500000000000 | seal 'snowflake-record 1' | store_put "$(machine_key 3)"
-	record_body 4 1500000000000 | seal 'snowflake-record 1' | store_put "$(machine_key 4)"
+	record_body 9 1500000000000 | as_value 'snowflake-record 1' | store_put "$(machine_key 3)"
+	record_body 4 1500000000000 | as_value 'snowflake-record 1' | store_put "$(machine_key 4)"
 
 	configure a "${STORE_CONF[@]}"
 	refuses a 1 "cannot use $(machine_key 3) in $STORE_NOUN: it is the record of another" --list
@@ -305,9 +305,9 @@ as_of_0_3()
 
 	id=$(store_get /snowflake/identity | grep '^id ')
 	printf '%s\n' "$id" 'started 1' "setbacks $1" "setback_ms $2" |
-		seal 'snowflake-identity 1' | store_put /snowflake/identity
+		as_value 'snowflake-identity 1' | store_put /snowflake/identity
 	printf '%s\n' "$id" 'after 0' "through $3" "setback_ms $4" |
-		seal 'snowflake-deletions 1' | store_put /snowflake/deletions
+		as_value 'snowflake-deletions 1' | store_put /snowflake/deletions
 }
 
 old_deletions()
@@ -315,7 +315,7 @@ old_deletions()
 	store_start
 	same "$(NOTES=$PWD/home ticket)" 1
 	as_of_0_3 1 5001 1 5001
-	printf '%s\n' 'revision 1' 'value 00000000' | seal 'snowflake-receipt 1' |
+	printf '%s\n' 'revision 1' 'value 00000000' | as_value 'snowflake-receipt 1' |
 		store_put "/snowflake/made/machines/$(printf %019d 7)"
 	same "$(NOTES=$PWD/home ticket)" 2
 	join a 'machine-id = 7'

@@ -203,11 +203,11 @@ static void note_write(struct cell *cell)
 		if (record_parse(&cell->record, &cell->value, &fault))
 			die(EXIT_FAILURE, "a host wrote a bad record: %s", fault.text);
 	} else if (cell == &world.store.identity) {
-		uint64_t rollbacks = seal_field(&at, "setbacks ", 10);
+		uint64_t rollbacks = value_field(&at, "setbacks ", 10);
 
 		world.reports += rollbacks > world.store.rollbacks;
 		world.store.rollbacks = rollbacks;
-		world.store.rollback_ms = seal_field(&at, "setback_ms ", 10);
+		world.store.rollback_ms = value_field(&at, "setback_ms ", 10);
 	}
 }
 
@@ -216,7 +216,7 @@ static bool apply(const struct write *write)
 {
 	struct cell *cell = write->cell;
 
-	if (cell->revision != write->revision || !sealed_equal(&cell->value, &write->old))
+	if (cell->revision != write->revision || !value_equal(&cell->value, &write->old))
 		return false;
 	cell->value = write->new;
 	cell->revision = ++world.store.revision;
@@ -225,7 +225,7 @@ static bool apply(const struct write *write)
 }
 
 static int fake_swap(struct endpoint *endpoint, struct store_entry *entry,
-		     const struct sealed *value, struct fault *fault)
+		     const struct value *value, struct fault *fault)
 {
 	struct host *h = host_at(endpoint);
 	struct write write = { find_cell(h, entry->key), entry->value, *value, entry->revision };

@@ -34,7 +34,7 @@ enum fate {
 
 /* A key. If it holds a record, that is also kept parsed, for the tests to look at. */
 struct cell {
-	struct sealed value;
+	struct value value;
 	uint64_t revision;
 	struct record record;
 };
@@ -42,7 +42,7 @@ struct cell {
 /* A swap on its way. */
 struct write {
 	struct cell *cell;
-	struct sealed old, new;
+	struct value old, new;
 	uint64_t revision;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A libFuzzer target. Its input is a value's body, sealed here to get past the checksum. */
+/* A libFuzzer target. Its input is a value's body, wrapped here to get past the checksum. */
 
 #undef NDEBUG
 #include <assert.h>
@@ -10,9 +10,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void try_counter(struct counter counter, const struct sealed *value)
+static void try_counter(struct counter counter, const struct value *value)
 {
-	struct sealed again;
+	struct value again;
 	struct fault fault;
 
 	if (counter_resume(&counter, value, &fault))
@@ -47,8 +47,8 @@ static void try_counter(struct counter counter, const struct sealed *value)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char body[SEALED_MAX - 64] = "";
-	struct sealed value;
+	char body[VALUE_MAX - 64] = "";
+	struct value value;
 
 	if (size >= sizeof(body))
 		return 0;
@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (counter_name_valid(body))
 		assert(*body && !strpbrk(body, "./ \n"));
 
-	seal(&value, "ticket", "%s", body);
+	value_format(&value, "ticket", "%s", body);
 	try_counter((struct counter){ .name = "a", .step = 1, .offset = 1 }, &value);
 	try_counter((struct counter){ .name = "a", .step = 7, .offset = 0 }, &value);
 	return 0;

@@ -26,7 +26,7 @@ denied()
 # counter_value NAME STEP OFFSET NEXT
 counter_value()
 {
-	printf 'name %s\nstep %s\noffset %s\nnext %s\n' "$@" | seal 'snowflake-ticket 1'
+	printf 'name %s\nstep %s\noffset %s\nnext %s\n' "$@" | as_value 'snowflake-ticket 1'
 }
 
 # From the very first number, so that they also race to create the counter.

@@ -78,7 +78,7 @@ never_joined()
 	elsewhere denied 'are not members of one cluster'
 
 	# The daemon's records, from before identities, put a server in use as counters do.
-	record_body 7 0 | seal 'snowflake-record 1' | store_put "/old/machines/$(printf %019d 7)"
+	record_body 7 0 | as_value 'snowflake-record 1' | store_put "/old/machines/$(printf %019d 7)"
 	same "$(elsewhere ticket --prefix /old 2>err)" 1
 	contains "$(<err)" 'will not be used'
 }

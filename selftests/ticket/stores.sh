@@ -96,7 +96,7 @@ damage()
 	counter_value orders 1 1 -1 | damaged malformed
 	counter_value orders 1 1 18446744073709551616 | damaged malformed
 	counter_value orders 0 1 500 | damaged 'out of range'
-	echo more | seal 'snowflake-ticket 2' | damaged upgrade
+	echo more | as_value 'snowflake-ticket 2' | damaged upgrade
 
 	rm orders.ticket
 	ln -s unmounted/orders.ticket orders.ticket

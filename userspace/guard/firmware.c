@@ -15,13 +15,14 @@
 #define PATH_START STATE_DIRECTORY "/firmware-"
 
 /* Only a checksum, since the UUID is for root alone to read. Having none is a value too. */
-static void describe(struct sealed *value)
+static void describe(struct value *value)
 {
 	struct fault ignored;
 	char uuid[64];
 	ssize_t size = file_read(UUID_PATH, uuid, sizeof(uuid), &ignored);
 
-	seal(value, "firmware", "uuid_crc32 %08x\n", seal_crc(0, uuid, size < 0 ? 0 : size));
+	value_format(value, "firmware", "uuid_crc32 %08x\n",
+		     value_crc(0, uuid, size < 0 ? 0 : size));
 }
 
 static int read_file(struct store *files, uint64_t machine_id, struct store_entry *entry,
@@ -35,17 +36,17 @@ bool firmware_has_changed(struct store *files, uint64_t machine_id)
 {
 	struct store_entry entry;
 	struct fault ignored;
-	struct sealed now;
+	struct value now;
 
 	describe(&now);
 	return !read_file(files, machine_id, &entry, &ignored) && entry.revision &&
-	       !sealed_equal(&entry.value, &now);
+	       !value_equal(&entry.value, &now);
 }
 
 int firmware_remember(struct store *files, uint64_t machine_id, struct fault *fault)
 {
 	struct store_entry entry;
-	struct sealed now;
+	struct value now;
 	int err = read_file(files, machine_id, &entry, fault);
 
 	if (err || entry.revision)

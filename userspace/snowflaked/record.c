@@ -57,33 +57,33 @@ void record_escape_host(char out[RECORD_HOST_MAX + 1], const char *name)
 	out[size] = '\0';
 }
 
-void record_format(const struct record *r, struct sealed *out)
+void record_format(const struct record *r, struct value *out)
 {
-	seal(out, "record",
-	     "layout %s\n"
-	     "machine_id %" PRIu64 "\n"
-	     "holder %016" PRIx64 "\n"
-	     "start_ms %" PRIu64 "\n"
-	     "mark_ms %" PRIu64 "\n"
-	     "cloned %d\n"
-	     "host %s\n",
-	     layout_words(&r->layout).text, r->machine_id, r->holder, r->start_ms, r->mark_ms,
-	     r->cloned, r->host);
+	value_format(out, "record",
+		     "layout %s\n"
+		     "machine_id %" PRIu64 "\n"
+		     "holder %016" PRIx64 "\n"
+		     "start_ms %" PRIu64 "\n"
+		     "mark_ms %" PRIu64 "\n"
+		     "cloned %d\n"
+		     "host %s\n",
+		     layout_words(&r->layout).text, r->machine_id, r->holder, r->start_ms,
+		     r->mark_ms, r->cloned, r->host);
 }
 
 static void take_fields(struct record *r, char *at)
 {
-	*r = (struct record){ .layout.epoch_ms = seal_field(&at, "epoch_ms=", 10) };
-	r->layout.tick_ms = seal_field(&at, "tick_ms=", 10);
-	r->layout.time_bits = seal_field(&at, "time_bits=", 10);
-	r->layout.machine_bits = seal_field(&at, "machine_bits=", 10);
-	r->layout.sequence_bits = seal_field(&at, "sequence_bits=", 10);
-	r->layout.flags = seal_field(&at, "flags=", 10);
-	r->machine_id = seal_field(&at, "machine_id ", 10);
-	r->holder = seal_field(&at, "holder ", 16);
-	r->start_ms = seal_field(&at, "start_ms ", 10);
-	r->mark_ms = seal_field(&at, "mark_ms ", 10);
-	r->cloned = seal_field(&at, "cloned ", 10);
+	*r = (struct record){ .layout.epoch_ms = value_field(&at, "epoch_ms=", 10) };
+	r->layout.tick_ms = value_field(&at, "tick_ms=", 10);
+	r->layout.time_bits = value_field(&at, "time_bits=", 10);
+	r->layout.machine_bits = value_field(&at, "machine_bits=", 10);
+	r->layout.sequence_bits = value_field(&at, "sequence_bits=", 10);
+	r->layout.flags = value_field(&at, "flags=", 10);
+	r->machine_id = value_field(&at, "machine_id ", 10);
+	r->holder = value_field(&at, "holder ", 16);
+	r->start_ms = value_field(&at, "start_ms ", 10);
+	r->mark_ms = value_field(&at, "mark_ms ", 10);
+	r->cloned = value_field(&at, "cloned ", 10);
 
 	at = strchrnul(at, ' ');
 	for (size_t i = 0; *at && i < RECORD_HOST_MAX && is_plain(at[i + 1]); i++)
@@ -95,14 +95,14 @@ static bool is_tick(const struct snowflake_layout *l, uint64_t ms)
 	return ms >= l->epoch_ms && ms <= TIME_MS_MAX && (ms - l->epoch_ms) % l->tick_ms == 0;
 }
 
-int record_parse(struct record *r, const struct sealed *in, struct fault *fault)
+int record_parse(struct record *r, const struct value *in, struct fault *fault)
 {
 	const struct snowflake_layout *l = &r->layout;
-	char body[SEALED_MAX];
-	struct sealed again;
+	char body[VALUE_MAX];
+	struct value again;
 	int err;
 
-	err = unseal(in, "record", body, fault);
+	err = value_body(in, "record", body, fault);
 	if (err)
 		return err;
 
@@ -191,12 +191,12 @@ int records_scan(struct store *store, uint64_t first, uint64_t last, slot_visit_
 static int agree_on_layout(struct store *store, const struct snowflake_layout *layout,
 			   struct fault *fault)
 {
-	char theirs[SEALED_MAX];
+	char theirs[VALUE_MAX];
 	struct store_entry entry;
-	struct sealed value;
+	struct value value;
 	int err;
 
-	seal(&value, "layout", "layout %s\n", layout_words(layout).text);
+	value_format(&value, "layout", "layout %s\n", layout_words(layout).text);
 	store_key(store, &entry, "layout");
 	err = store_read(store, &entry, fault);
 	if (err)
@@ -204,10 +204,10 @@ static int agree_on_layout(struct store *store, const struct snowflake_layout *l
 
 	if (!entry.revision)
 		return store_swap(store, &entry, &value, fault);
-	if (unseal(&entry.value, "layout", theirs, fault))
+	if (value_body(&entry.value, "layout", theirs, fault))
 		return fail(fault, EBADMSG, "cannot use %s in %s: %s", entry.key, store->noun,
 			    fault->text);
-	if (!sealed_equal(&entry.value, &value))
+	if (!value_equal(&entry.value, &value))
 		return fail(fault, EBADMSG,
 			    "cannot use %s: it is for the %.*s, and the module has %s", store->name,
 			    (int)strcspn(theirs, "\n"), theirs, layout_words(layout).text);
@@ -218,7 +218,7 @@ int records_swap(struct store *store, struct slot *slot, const struct record *ne
 		 struct fault *fault)
 {
 	struct store_entry entry;
-	struct sealed value;
+	struct value value;
 	int err;
 
 	/* A record that exists carries the layout that was agreed. */

@@ -34,9 +34,9 @@ struct record {
 	char host[RECORD_HOST_MAX + 1];
 };
 
-void record_format(const struct record *record, struct sealed *out);
+void record_format(const struct record *record, struct value *out);
 /* 0 or -EBADMSG. */
-int record_parse(struct record *record, const struct sealed *in, struct fault *fault);
+int record_parse(struct record *record, const struct value *in, struct fault *fault);
 
 /* Turns any host name into one that a record can hold. */
 void record_escape_host(char out[RECORD_HOST_MAX + 1], const char *name);

@@ -12,7 +12,7 @@
 
 #include <limits.h>
 
-#include "seal.h"
+#include "value.h"
 #include "settings.h"
 
 #define STORE_PREFIX_MAX 256
@@ -23,13 +23,13 @@
 /**
  * struct store_entry - a key, as it was last read or written
  * @key: the whole key, from store_key(); or the path of a file
- * @value: as sealed_copy() leaves it
+ * @value: as value_copy() leaves it
  * @revision: 0 if the key does not exist. In a shared store, a later write to any
  *	key has a higher one.
  */
 struct store_entry {
 	char key[PATH_MAX];
-	struct sealed value;
+	struct value value;
 	uint64_t revision;
 };
 
@@ -70,8 +70,8 @@ struct store_backend {
 	struct endpoint *(*open)(const char *address, const char *prefix,
 				 const struct config *config, struct fault *fault);
 	int (*read)(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault);
-	int (*swap)(struct endpoint *endpoint, struct store_entry *entry,
-		    const struct sealed *value, struct fault *fault);
+	int (*swap)(struct endpoint *endpoint, struct store_entry *entry, const struct value *value,
+		    struct fault *fault);
 	int (*list)(struct endpoint *endpoint, const char *first, const char *last,
 		    store_visit_fn *visit, void *context, struct fault *fault);
 	void (*close)(struct endpoint *endpoint);

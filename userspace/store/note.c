@@ -8,10 +8,10 @@
 #include "note.h"
 
 void note_open(struct note *note, const char *directory, const char *type, uint32_t place,
-	       const char *name, char body[SEALED_MAX])
+	       const char *name, char body[VALUE_MAX])
 {
 	struct fault ignored;
-	struct sealed sealed;
+	struct value value;
 	ssize_t size;
 
 	note->type = type;
@@ -19,20 +19,20 @@ void note_open(struct note *note, const char *directory, const char *type, uint3
 				   *name ? "-" : "", name) >= PATH_MAX)
 		*note->path = '\0';
 
-	size = file_read(note->path, sealed.text, sizeof(sealed.text), &ignored);
-	sealed.size = size;
-	if (size < 0 || unseal(&sealed, type, body, &ignored))
+	size = file_read(note->path, value.text, sizeof(value.text), &ignored);
+	value.size = size;
+	if (size < 0 || value_body(&value, type, body, &ignored))
 		*body = '\0';
 }
 
 void note_save(const struct note *note, const char *body)
 {
 	int fd = open(note->path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644);
-	struct sealed sealed;
+	struct value value;
 
 	if (fd < 0)
 		return;
-	seal(&sealed, note->type, "%s", body);
-	dprintf(fd, "%s", sealed.text);
+	value_format(&value, note->type, "%s", body);
+	dprintf(fd, "%s", value.text);
 	close(fd);
 }

@@ -9,7 +9,7 @@
 
 #include <limits.h>
 
-#include "seal.h"
+#include "value.h"
 
 /* All zeroes is a note that has no file. */
 struct note {
@@ -22,7 +22,7 @@ struct note {
  * With a NULL @directory there is none. @body is left empty if the note cannot be read.
  */
 void note_open(struct note *note, const char *directory, const char *type, uint32_t place,
-	       const char *name, char body[SEALED_MAX]);
+	       const char *name, char body[VALUE_MAX]);
 
 /* @body must always have one length. One write then replaces it, even if processes race. */
 void note_save(const struct note *note, const char *body);

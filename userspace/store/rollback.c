@@ -44,27 +44,28 @@ struct identity {
 	uint64_t rollback_ms;
 };
 
-static void identity_format(const struct identity *i, struct sealed *out)
+static void identity_format(const struct identity *i, struct value *out)
 {
-	seal(out, "identity",
-	     "id %016" PRIx64 "\nstarted %d\nsetbacks %" PRIu64 "\nsetback_ms %" PRIu64 "\n", i->id,
-	     i->started, i->rollbacks, i->rollback_ms);
+	value_format(out, "identity",
+		     "id %016" PRIx64 "\nstarted %d\nsetbacks %" PRIu64 "\nsetback_ms %" PRIu64
+		     "\n",
+		     i->id, i->started, i->rollbacks, i->rollback_ms);
 }
 
 static int identity_parse(struct identity *i, struct fault *fault)
 {
-	char body[SEALED_MAX], *at = body;
-	struct sealed again;
+	char body[VALUE_MAX], *at = body;
+	struct value again;
 
-	if (unseal(&i->entry.value, "identity", body, fault))
+	if (value_body(&i->entry.value, "identity", body, fault))
 		return -EBADMSG;
-	i->id = seal_field(&at, " ", 16);
-	i->started = seal_field(&at, " ", 10);
-	i->rollbacks = seal_field(&at, " ", 10);
-	i->rollback_ms = seal_field(&at, " ", 10);
+	i->id = value_field(&at, " ", 16);
+	i->started = value_field(&at, " ", 10);
+	i->rollbacks = value_field(&at, " ", 10);
+	i->rollback_ms = value_field(&at, " ", 10);
 
 	identity_format(i, &again);
-	if (!sealed_equal(&again, &i->entry.value) || !i->id || i->rollbacks > INT32_MAX ||
+	if (!value_equal(&again, &i->entry.value) || !i->id || i->rollbacks > INT32_MAX ||
 	    i->rollback_ms > INT64_MAX)
 		return fail(fault, EBADMSG, "it is damaged: a field is malformed or out of range");
 	return 0;
@@ -86,7 +87,7 @@ static int identity_read(struct store *s, unsigned int endpoint, struct identity
 
 static int identity_write(struct store *s, struct identity *i, struct fault *fault)
 {
-	struct sealed value;
+	struct value value;
 	int err;
 
 	identity_format(i, &value);
@@ -188,18 +189,18 @@ static int identity_meet(struct store *s, struct identity *i, struct fault *faul
 void rollback_load_witness(struct store *s, const char *directory)
 {
 	struct witness *w = &s->witness;
-	char body[SEALED_MAX], *at = body;
+	char body[VALUE_MAX], *at = body;
 
 	note_open(&w->note, directory, "witness", s->place, "", body);
-	w->identity = seal_field(&at, "", 16);
-	w->rollbacks = seal_field(&at, "", 16);
-	w->revision = seal_field(&at, "", 16);
+	w->identity = value_field(&at, "", 16);
+	w->rollbacks = value_field(&at, "", 16);
+	w->revision = value_field(&at, "", 16);
 	memccpy(w->name, text_trim(at), '\0', WITNESS_NAME_MAX);
 }
 
 static void witness_save(const struct witness *w)
 {
-	char body[SEALED_MAX];
+	char body[VALUE_MAX];
 
 	snprintf(body, sizeof(body), "%016" PRIx64 " %016" PRIx64 " %016" PRIx64 " %-*s\n",
 		 w->identity, w->rollbacks, w->revision, WITNESS_NAME_MAX, w->name);
@@ -219,7 +220,7 @@ struct deletions {
 static int read_deletions(struct store *s, const struct identity *i, struct deletions *d,
 			  struct fault *fault)
 {
-	char body[SEALED_MAX], *at = body;
+	char body[VALUE_MAX], *at = body;
 	struct store_entry entry;
 	uint64_t after;
 	int err;
@@ -227,14 +228,14 @@ static int read_deletions(struct store *s, const struct identity *i, struct dele
 	*d = (struct deletions){ .last_restore = i->rollbacks };
 	store_key(s, &entry, "deletions");
 	err = s->backend->read(store_endpoint(s), &entry, fault);
-	if (err || unseal(&entry.value, "deletions", body, fault) ||
-	    seal_field(&at, " ", 16) != i->id)
+	if (err || value_body(&entry.value, "deletions", body, fault) ||
+	    value_field(&at, " ", 16) != i->id)
 		return err;
 
-	after = seal_field(&at, " ", 10);
-	d->through = seal_field(&at, " ", 10);
+	after = value_field(&at, " ", 10);
+	d->through = value_field(&at, " ", 10);
 	if (i->rollbacks < d->through ||
-	    (i->rollbacks == d->through && i->rollback_ms == seal_field(&at, " ", 10)))
+	    (i->rollbacks == d->through && i->rollback_ms == value_field(&at, " ", 10)))
 		d->last_restore = MIN(i->rollbacks, after);
 	return 0;
 }

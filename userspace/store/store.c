@@ -60,9 +60,9 @@ static int open_endpoints(struct store *s, const struct config *config, struct f
 			return -EINVAL;
 		s->count++;
 		/* A sum, so that the order of the list does not matter. */
-		s->place += seal_crc(0, address, strlen(address));
+		s->place += value_crc(0, address, strlen(address));
 	}
-	s->place = seal_crc(s->place, s->name, strlen(s->name));
+	s->place = value_crc(s->place, s->name, strlen(s->name));
 	return s->count ? 0 : fail(fault, EINVAL, "no endpoint of %s is given", s->noun);
 }
 
@@ -161,7 +161,7 @@ int store_read(struct store *store, struct store_entry *entry, struct fault *fau
 
 struct swap {
 	struct store_entry *entry;
-	const struct sealed *value;
+	const struct value *value;
 };
 
 static int try_swap(struct store *store, void *call, struct fault *fault)
@@ -178,7 +178,7 @@ static int try_swap(struct store *store, void *call, struct fault *fault)
 	return err;
 }
 
-int store_swap(struct store *store, struct store_entry *entry, const struct sealed *value,
+int store_swap(struct store *store, struct store_entry *entry, const struct value *value,
 	       struct fault *fault)
 {
 	struct swap swap = { entry, value };

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A store: small sealed values under keys, which change only by compare-and-swap.
+ * A store: small values under keys, which change only by compare-and-swap.
  * It is either this host's files, or "shared": a service whose servers, its
  * "endpoints", are tried in turn. Errors are as fault.h describes them. One thread
  * at a time may use a store.
@@ -37,7 +37,7 @@ int store_read(struct store *store, struct store_entry *entry, struct fault *fau
  * durable, with @entry ready for the next swap. -EAGAIN means that the key has
  * changed, possibly through this very write: see @unsure.
  */
-int store_swap(struct store *store, struct store_entry *entry, const struct sealed *value,
+int store_swap(struct store *store, struct store_entry *entry, const struct value *value,
 	       struct fault *fault);
 
 /*

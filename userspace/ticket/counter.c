@@ -16,10 +16,11 @@ bool counter_name_valid(const char *name)
 	return strspn(name, ALNUM) && !name[length] && length <= COUNTER_NAME_MAX;
 }
 
-void counter_format(const struct counter *counter, struct sealed *value)
+void counter_format(const struct counter *counter, struct value *value)
 {
-	seal(value, "ticket", "name %s\nstep %" PRIu64 "\noffset %" PRIu64 "\nnext %" PRIu64 "\n",
-	     counter->name, counter->step, counter->offset, counter->next);
+	value_format(value, "ticket",
+		     "name %s\nstep %" PRIu64 "\noffset %" PRIu64 "\nnext %" PRIu64 "\n",
+		     counter->name, counter->step, counter->offset, counter->next);
 }
 
 /* What follows the first word of the next line. */
@@ -38,14 +39,14 @@ static bool is_sound(const struct counter *c)
 	       (c->next - c->offset) % c->step == 0;
 }
 
-int counter_resume(struct counter *counter, const struct sealed *value, struct fault *fault)
+int counter_resume(struct counter *counter, const struct value *value, struct fault *fault)
 {
-	char body[SEALED_MAX], *rest = body;
+	char body[VALUE_MAX], *rest = body;
 	struct counter stored;
-	struct sealed again;
+	struct value again;
 	int err;
 
-	err = unseal(value, "ticket", body, fault);
+	err = value_body(value, "ticket", body, fault);
 	if (err)
 		return err;
 

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "../store/seal.h"
+#include "../store/value.h"
 
 #define COUNTER_NAME_MAX 64
 /* The highest number, step and offset. Every number fits a signed BIGINT. */
@@ -35,13 +35,13 @@ static inline uint64_t range_next(struct range range, uint64_t step)
 /* Is @name safe in a path, in a key and in a value? */
 bool counter_name_valid(const char *name);
 
-void counter_format(const struct counter *counter, struct sealed *value);
+void counter_format(const struct counter *counter, struct value *value);
 
 /*
  * Sets @counter->next from @value. -EBADMSG if that is damaged or another
  * counter's, and -EINVAL if it has another step or offset.
  */
-int counter_resume(struct counter *counter, const struct sealed *value, struct fault *fault);
+int counter_resume(struct counter *counter, const struct value *value, struct fault *fault);
 
 /* How many numbers there are before its end. */
 uint64_t counter_left(const struct counter *counter);

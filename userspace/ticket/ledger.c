@@ -107,11 +107,11 @@ static const char *notes_directory(void)
  */
 static void load_floor(struct ledger *ledger, const char *notes)
 {
-	char body[SEALED_MAX], *at = body;
+	char body[VALUE_MAX], *at = body;
 
 	note_open(&ledger->note, notes, "floor", ledger->store->place, ledger->counter.name, body);
-	ledger->floor = seal_field(&at, "", 10);
-	ledger->rollbacks = seal_field(&at, "", 10);
+	ledger->floor = value_field(&at, "", 10);
+	ledger->rollbacks = value_field(&at, "", 10);
 }
 
 void ledger_open(struct ledger *ledger, const struct config *config, const struct counter *counter)
@@ -137,7 +137,7 @@ void ledger_open(struct ledger *ledger, const struct config *config, const struc
 
 void ledger_save_floor(const struct ledger *ledger, uint64_t floor)
 {
-	char body[SEALED_MAX];
+	char body[VALUE_MAX];
 
 	snprintf(body, sizeof(body), "%020" PRIu64 " %020" PRIu64 "\n", floor, ledger->rollbacks);
 	if (floor)
@@ -161,7 +161,7 @@ static int load(struct ledger *ledger, struct change *change, struct fault *faul
 
 static int save(struct ledger *ledger, struct change *change, struct fault *fault)
 {
-	struct sealed value;
+	struct value value;
 
 	counter_format(&change->counter, &value);
 	return store_swap(ledger->store, &change->entry, &value, fault);
@@ -183,7 +183,7 @@ static int read_repair(struct store *store, const char *counter, struct store_en
 
 static int repair_is_done(struct store *store, const char *counter, bool *done, struct fault *fault)
 {
-	char body[SEALED_MAX], *at = body;
+	char body[VALUE_MAX], *at = body;
 	struct store_entry entry;
 	uint64_t repaired_at = 0;
 
@@ -192,8 +192,8 @@ static int repair_is_done(struct store *store, const char *counter, bool *done, 
 
 		if (err)
 			return err;
-		if (!unseal(&entry.value, "repair", body, fault))
-			repaired_at = seal_field(&at, "setbacks ", 10);
+		if (!value_body(&entry.value, "repair", body, fault))
+			repaired_at = value_field(&at, "setbacks ", 10);
 	}
 	*done = store->last_restore <= repaired_at && repaired_at <= store->rollbacks;
 	return 0;
@@ -203,12 +203,12 @@ static int repair_save(struct store *store, const char *counter, uint64_t rollba
 		       struct fault *fault)
 {
 	struct store_entry entry;
-	struct sealed value;
+	struct value value;
 	int err;
 
 	if (!rollbacks)
 		return 0;
-	seal(&value, "repair", "setbacks %" PRIu64 "\n", rollbacks);
+	value_format(&value, "repair", "setbacks %" PRIu64 "\n", rollbacks);
 	err = read_repair(store, counter, &entry, fault);
 	return err ?: store_swap(store, &entry, &value, fault);
 }

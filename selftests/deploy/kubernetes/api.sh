@@ -152,7 +152,7 @@ neighbours()
 	for n in 1 2 3 4 5; do
 		kubectl -n snowflake create configmap "large-$n" --from-file large
 	done
-	record_body 1 1500000000000 | seal 'snowflake-record 1' |
+	record_body 1 1500000000000 | as_value 'snowflake-record 1' |
 		store_put /near/machines/0000000000000000001/machines/0000000000000000001
 	join a /near-by 'machine-id = 2'
 	logged a 'holding machine id 2'

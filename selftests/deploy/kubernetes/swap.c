@@ -11,7 +11,7 @@
 #include "../../../userspace/store/store.h"
 #include "../../../userspace/util/message.h"
 
-static const struct sealed value = { 4, "one\n" };
+static const struct value value = { 4, "one\n" };
 static struct store *store;
 
 static void expect(struct store_entry *entry, int wanted, const char *what)

@@ -27,7 +27,7 @@ static int step(struct endpoint *endpoint, struct store_entry *entry, const char
 		struct fault *fault)
 {
 	char first[PATH_MAX + 2], last[PATH_MAX + 2];
-	struct sealed value;
+	struct value value;
 	int err = 0, total = 0;
 
 	if (!strcmp(line, "read")) {

@@ -123,7 +123,7 @@ static json_t *read_login(const char *path, uint32_t *checksum, struct fault *fa
 	json_t *login = NULL;
 
 	if (!credentials_read(path, &c, fault)) {
-		*checksum = seal_crc(0, c.text, sizeof(c.text));
+		*checksum = value_crc(0, c.text, sizeof(c.text));
 		login = json_pack("{ssss}", "name", c.user, "password", c.password);
 		if (!login)
 			fault_set(fault, "%s must hold one line of UTF-8, USER:PASSWORD", path);
@@ -221,10 +221,10 @@ static json_t *gateway_call(struct endpoint *endpoint, const char *path, json_t 
 	return reply;
 }
 
-/* Takes up to SEALED_MAX bytes. */
+/* Takes up to VALUE_MAX bytes. */
 static json_t *encode(const char *bytes, size_t size)
 {
-	char text[2 * SEALED_MAX];
+	char text[2 * VALUE_MAX];
 
 	if (b64_ntop((const unsigned char *)bytes, size, text, sizeof(text)) < 0)
 		return NULL;
@@ -232,13 +232,13 @@ static json_t *encode(const char *bytes, size_t size)
 }
 
 /* A missing @field is empty. One that is malformed counts as too large. */
-static void decode(const json_t *field, struct sealed *out)
+static void decode(const json_t *field, struct value *out)
 {
 	const char *text = field ? json_string_value(field) : "";
-	char bytes[SEALED_MAX + 1];
+	char bytes[VALUE_MAX + 1];
 	int size = text ? b64_pton(text, (unsigned char *)bytes, sizeof(bytes)) : -1;
 
-	sealed_copy(out, bytes, size < 0 ? sizeof(bytes) : (size_t)size);
+	value_copy(out, bytes, size < 0 ? sizeof(bytes) : (size_t)size);
 }
 
 static json_t *encode_key(const char *key)
@@ -262,17 +262,17 @@ static uint64_t decode_revision(const json_t *object, const char *name)
 
 static bool decode_entry(const json_t *pair, struct store_entry *entry)
 {
-	struct sealed key;
+	struct value key;
 
 	decode(json_object_get(pair, "key"), &key);
 	decode(json_object_get(pair, "value"), &entry->value);
 	memcpy(entry->key, key.text, key.size + 1);
 	entry->revision = decode_revision(pair, "mod_revision");
-	return entry->revision && key.size && key.size < SEALED_MAX && key.size == strlen(key.text);
+	return entry->revision && key.size && key.size < VALUE_MAX && key.size == strlen(key.text);
 }
 
 /* Visits one page, whose keys must rise from @after, and leaves the last one there. */
-static int visit_page(const json_t *page, char after[SEALED_MAX], store_visit_fn *visit,
+static int visit_page(const json_t *page, char after[VALUE_MAX], store_visit_fn *visit,
 		      void *context, struct fault *fault)
 {
 	const json_t *pairs = json_object_get(page, "kvs");
@@ -284,7 +284,7 @@ static int visit_page(const json_t *page, char after[SEALED_MAX], store_visit_fn
 		if (!decode_entry(json_array_get(pairs, i), &entry) ||
 		    strcmp(entry.key, after) <= 0)
 			return fail(fault, EIO, "it gave a malformed key after '%s'", after);
-		memccpy(after, entry.key, '\0', SEALED_MAX);
+		memccpy(after, entry.key, '\0', VALUE_MAX);
 
 		err = visit(&entry, context);
 		if (err)
@@ -296,7 +296,7 @@ static int visit_page(const json_t *page, char after[SEALED_MAX], store_visit_fn
 static int etcd_list(struct endpoint *endpoint, const char *first, const char *last,
 		     store_visit_fn *visit, void *context, struct fault *fault)
 {
-	char after[SEALED_MAX] = "";
+	char after[VALUE_MAX] = "";
 	bool more;
 	int err;
 
@@ -330,7 +330,7 @@ static int keep_entry(const struct store_entry *found, void *context)
 
 static int etcd_read(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault)
 {
-	entry->value = (struct sealed){ 0 };
+	entry->value = (struct value){ 0 };
 	entry->revision = 0;
 	return etcd_list(endpoint, entry->key, entry->key, keep_entry, entry, fault);
 }
@@ -341,9 +341,9 @@ static json_t *compare(const char *key, const char *target, const char *field, j
 			 "EQUAL", field, wanted);
 }
 
-static json_t *transaction(const struct store_entry *entry, const struct sealed *value)
+static json_t *transaction(const struct store_entry *entry, const struct value *value)
 {
-	const struct sealed *old = &entry->value;
+	const struct value *old = &entry->value;
 	json_t *tests, *put;
 
 	tests = json_pack("[o]", compare(entry->key, "MOD", "mod_revision",
@@ -360,7 +360,7 @@ static json_t *transaction(const struct store_entry *entry, const struct sealed 
 }
 
 static int etcd_swap(struct endpoint *endpoint, struct store_entry *entry,
-		     const struct sealed *value, struct fault *fault)
+		     const struct value *value, struct fault *fault)
 {
 	json_t *reply = gateway_call(endpoint, "/v3/kv/txn", transaction(entry, value), fault);
 	uint64_t written;

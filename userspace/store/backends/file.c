@@ -20,7 +20,7 @@
 
 static int file_get(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault)
 {
-	struct sealed *value = &entry->value;
+	struct value *value = &entry->value;
 	ssize_t size = file_read(entry->key, value->text, sizeof(value->text), fault);
 
 	(void)endpoint;
@@ -29,7 +29,7 @@ static int file_get(struct endpoint *endpoint, struct store_entry *entry, struct
 	return size >= 0 || size == -ENOENT ? 0 : size;
 }
 
-static int replace(const char *path, const struct sealed *value, struct fault *fault)
+static int replace(const char *path, const struct value *value, struct fault *fault)
 {
 	char fresh[NAME_ROOM];
 	int fd, err = 0;
@@ -58,13 +58,13 @@ static int compare(const struct store_entry *old, struct fault *fault)
 
 	if (err)
 		return err;
-	if (now.revision != old->revision || !sealed_equal(&now.value, &old->value))
+	if (now.revision != old->revision || !value_equal(&now.value, &old->value))
 		return fail(fault, EAGAIN, "something else has changed %s", old->key);
 	return 0;
 }
 
 static int file_swap(struct endpoint *endpoint, struct store_entry *entry,
-		     const struct sealed *value, struct fault *fault)
+		     const struct value *value, struct fault *fault)
 {
 	char target[PATH_MAX], lock[NAME_ROOM];
 	const char *path = entry->key;

@@ -176,7 +176,7 @@ static int decode_entry(const json_t *object, struct store_entry *entry, struct 
 {
 	const json_t *value = json_object_get(json_object_get(object, "data"), "value");
 
-	sealed_copy(&entry->value, json_string_value(value), json_string_length(value));
+	value_copy(&entry->value, json_string_value(value), json_string_length(value));
 	entry->revision = 0;
 	return object ? decode_revision(object, &entry->revision, fault) : 0;
 }
@@ -207,7 +207,7 @@ static int kubernetes_read(struct endpoint *endpoint, struct store_entry *entry,
  * nothing, and two rivals could then both win one swap. So each update notes the
  * version that it replaces. What others have added to the object is kept.
  */
-static int put_value(json_t *object, const struct sealed *value)
+static int put_value(json_t *object, const struct value *value)
 {
 	json_t *changes = json_pack("{s{s{ss} s{ss}} s{ss%}}", "metadata", "labels", LABEL,
 				    LABEL_VALUE, "annotations", "snowflake.local/replaces",
@@ -226,13 +226,13 @@ static int fetch_unchanged(struct endpoint *endpoint, const struct name *name,
 	struct store_entry now;
 	int err = fetch(endpoint, name, object, &now, fault);
 
-	if (!err && (now.revision != entry->revision || !sealed_equal(&now.value, &entry->value)))
+	if (!err && (now.revision != entry->revision || !value_equal(&now.value, &entry->value)))
 		return -EAGAIN;
 	return err;
 }
 
 static int kubernetes_swap(struct endpoint *endpoint, struct store_entry *entry,
-			   const struct sealed *value, struct fault *fault)
+			   const struct value *value, struct fault *fault)
 {
 	json_t *object = NULL, *written = NULL;
 	uint64_t revision;

@@ -61,7 +61,7 @@ struct reply {
 	int code;
 	struct Stat stat;
 	/* From znode_get(). */
-	struct sealed value;
+	struct value value;
 	/* From znode_list(). The caller frees it with deallocate_String_vector(). */
 	struct String_vector children;
 
@@ -266,7 +266,7 @@ static void on_value(int code, const char *bytes, int size, const struct Stat *s
 {
 	on_stat(code, stat, context);
 	if (!code && size > 0)
-		sealed_copy(&((struct reply *)context)->value, bytes, size);
+		value_copy(&((struct reply *)context)->value, bytes, size);
 }
 
 static void on_children(int code, const struct String_vector *names, const void *context)
@@ -310,7 +310,7 @@ static int znode_list(struct session *s, const char *path, struct reply *reply, 
 }
 
 /* A @version of -1 matches any. */
-static int znode_set(struct session *s, const char *path, const struct sealed *value, int version,
+static int znode_set(struct session *s, const char *path, const struct value *value, int version,
 		     struct reply *reply, struct fault *fault)
 {
 	check_queued(zoo_aset(s->handle, path, value->text, value->size, version, on_stat,
@@ -320,7 +320,7 @@ static int znode_set(struct session *s, const char *path, const struct sealed *v
 }
 
 /* The znode is persistent. With credentials, it is for their user alone. */
-static int znode_create(struct session *s, const char *path, const struct sealed *value,
+static int znode_create(struct session *s, const char *path, const struct value *value,
 			struct reply *reply, struct fault *fault)
 {
 	const struct ACL_vector *acl = s->credentials ? &ZOO_CREATOR_ALL_ACL : &ZOO_OPEN_ACL_UNSAFE;
@@ -362,7 +362,7 @@ struct path {
 	char text[CHROOT_MAX + PATH_MAX];
 };
 
-static const struct sealed nothing;
+static const struct value nothing;
 
 static struct path path_of(const struct zookeeper *zk, const char *key)
 {
@@ -446,7 +446,7 @@ static int create_parents(struct zookeeper *zk, struct path path, struct fault *
 	return 0;
 }
 
-static int create(struct zookeeper *zk, const struct path *path, const struct sealed *value,
+static int create(struct zookeeper *zk, const struct path *path, const struct value *value,
 		  struct reply *reply, struct fault *fault)
 {
 	if (create_parents(zk, *path, fault) ||
@@ -469,11 +469,11 @@ static int create(struct zookeeper *zk, const struct path *path, const struct se
 static bool is_unchanged(const struct reply *now, const struct store_entry *entry)
 {
 	return (uint64_t)now->stat.mzxid == entry->revision &&
-	       sealed_equal(&now->value, &entry->value);
+	       value_equal(&now->value, &entry->value);
 }
 
 static int update(struct zookeeper *zk, const char *path, const struct store_entry *entry,
-		  const struct sealed *value, struct reply *reply, struct fault *fault)
+		  const struct value *value, struct reply *reply, struct fault *fault)
 {
 	struct reply before;
 
@@ -497,7 +497,7 @@ static int update(struct zookeeper *zk, const char *path, const struct store_ent
 }
 
 static int zookeeper_swap(struct endpoint *endpoint, struct store_entry *entry,
-			  const struct sealed *value, struct fault *fault)
+			  const struct value *value, struct fault *fault)
 {
 	struct zookeeper *zk = (struct zookeeper *)endpoint;
 	struct path path = path_of(zk, entry->key);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "seal.h"
+#include "value.h"
 
 #define TRAILER_SIZE (sizeof("crc32 01234567\n") - 1)
 
@@ -25,7 +25,7 @@ static __attribute__((constructor)) void fill_crc_table(void)
 	}
 }
 
-uint32_t seal_crc(uint32_t crc, const char *bytes, size_t size)
+uint32_t value_crc(uint32_t crc, const char *bytes, size_t size)
 {
 	for (crc = ~crc; size; size--)
 		crc = crc >> 8 ^ crc_of_byte[(crc ^ *bytes++) & 0xff];
@@ -34,10 +34,10 @@ uint32_t seal_crc(uint32_t crc, const char *bytes, size_t size)
 
 static void write_trailer(char *out, const char *text, size_t size)
 {
-	snprintf(out, TRAILER_SIZE + 1, "crc32 %08x\n", seal_crc(0, text, size));
+	snprintf(out, TRAILER_SIZE + 1, "crc32 %08x\n", value_crc(0, text, size));
 }
 
-void seal(struct sealed *out, const char *type, const char *format, ...)
+void value_format(struct value *out, const char *type, const char *format, ...)
 {
 	size_t size = snprintf(out->text, sizeof(out->text), "snowflake-%s 1\n", type);
 	va_list args;
@@ -46,12 +46,12 @@ void seal(struct sealed *out, const char *type, const char *format, ...)
 	size += vsnprintf(out->text + size, sizeof(out->text) - size, format, args);
 	va_end(args);
 
-	assert(size + TRAILER_SIZE <= SEALED_MAX);
+	assert(size + TRAILER_SIZE <= VALUE_MAX);
 	write_trailer(out->text + size, out->text, size);
 	out->size = size + TRAILER_SIZE;
 }
 
-int unseal(const struct sealed *in, const char *type, char body[SEALED_MAX], struct fault *fault)
+int value_body(const struct value *in, const char *type, char body[VALUE_MAX], struct fault *fault)
 {
 	char line[64];
 	size_t size, head = snprintf(line, sizeof(line), "snowflake-%s 1\n", type);
@@ -66,7 +66,7 @@ int unseal(const struct sealed *in, const char *type, char body[SEALED_MAX], str
 	if (strtol(in->text + version, NULL, 10) > 1)
 		return fail(fault, EBADMSG,
 			    "its format is newer than version 1; upgrade this program");
-	if (in->size < head + TRAILER_SIZE || in->size > SEALED_MAX ||
+	if (in->size < head + TRAILER_SIZE || in->size > VALUE_MAX ||
 	    strlen(in->text) != in->size || memcmp(in->text, line, head) != 0)
 		return fail(fault, EBADMSG, "it is damaged");
 
@@ -80,21 +80,21 @@ int unseal(const struct sealed *in, const char *type, char body[SEALED_MAX], str
 	return 0;
 }
 
-uint64_t seal_field(char **cursor, const char *label, int base)
+uint64_t value_field(char **cursor, const char *label, int base)
 {
 	char *at = strstr(*cursor, label);
 
 	return at ? strtoull(at + strlen(label), cursor, base) : 0;
 }
 
-void sealed_copy(struct sealed *out, const char *bytes, size_t size)
+void value_copy(struct value *out, const char *bytes, size_t size)
 {
-	*out = (struct sealed){ .size = size > SEALED_MAX ? 1 : size };
-	if (size && size <= SEALED_MAX)
+	*out = (struct value){ .size = size > VALUE_MAX ? 1 : size };
+	if (size && size <= VALUE_MAX)
 		memcpy(out->text, bytes, size);
 }
 
-bool sealed_equal(const struct sealed *a, const struct sealed *b)
+bool value_equal(const struct value *a, const struct value *b)
 {
 	return a->size == b->size && !memcmp(a->text, b->text, a->size);
 }
