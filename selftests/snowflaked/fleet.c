@@ -205,7 +205,9 @@ static void tamper_with_store(void)
 	if (one_in(2)) {
 		snapshot = world.store;
 		tally.snapshot_ms = world.now_ms;
-	} else if (world.now_ms > tally.snapshot_ms + CLAIM_SILENCE_MS) {
+	} else if (world.now_ms >
+		   most(tally.snapshot_ms, tally.outage_until_ms) + CLAIM_SILENCE_MS) {
+		/* Hosts have renewed since the snapshot, so some will notice. */
 		tally.counted = most(tally.counted, world.store.rollbacks);
 		world.store = one_in(4) ? (struct contents){ 0 } : snapshot;
 		tally.rollbacks++;
