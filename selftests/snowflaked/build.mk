@@ -6,7 +6,7 @@ DT		:= selftests/snowflaked
 DT_OUT		:= $(BUILD)/$(DT)
 DT_PARTS	:= $(filter-out $(addprefix %/,main.c device.c loop.c run.c),$(DAEMON_SOURCES)) $(DT)/model.c
 DT_MOCKED	:= $(DT_PARTS) userspace/snowflaked/loop.c $(DT)/mock.c
-DT_WORLD	:= $(filter-out userspace/store/%,$(DT_PARTS)) $(FILE_STORE_SOURCES) $(DT)/world.c
+DT_WORLD	:= $(filter-out userspace/store/backends/%,$(DT_PARTS)) $(DT)/world.c
 DT_QUIET	:= -Wl,--wrap=say
 DT_LOCAL	:= $(DT_OUT)/main.o $(DT_OUT)/run.o
 

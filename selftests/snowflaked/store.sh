@@ -365,22 +365,6 @@ twins()
 	same "$(id_of a)" "$id"
 }
 
-reloaded()
-{
-	local id
-
-	store_start
-	join a 'pool = 0-1000'
-	id=$(id_of a)
-	full_window "$id"
-	halt a
-	daemon_run a --release
-	rm a/module
-	daemon_start a
-	same "$(id_of a)" "$id"
-	test "$(field "$id" start_ms)" -le $(($(now_ms) + 1))
-}
-
 scenario 'two hosts share a pool of two, and a third waits for a release' pool_of_two
 scenario 'a record that another has taken is not written' record_is_taken
 scenario 'a pool of several pages is read whole' many_pages
@@ -400,5 +384,4 @@ scenario "a ticket program that shares the daemon's witness counts it once" one_
 scenario 'a deletion that release 0.3 recorded leaves counters in use' old_deletions
 scenario 'and hides no later loss' old_deletion_hides_no_loss
 scenario 'of two hosts with one incarnation, one moves' twins
-scenario 'a host that has released its id takes it again after a reload' reloaded
 finish

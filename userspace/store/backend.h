@@ -5,7 +5,7 @@
  * endpoints are one store and that it has lost no writes.
  *
  * To add a backend, define its struct store_backend in backends/. Give it a setting in
- * settings.h, a row in the table in store.c, and a line in build.mk.
+ * settings.h, a row in backends/open.c, and a line in build.mk.
  */
 #ifndef STORE_BACKEND_H
 #define STORE_BACKEND_H

@@ -3,7 +3,7 @@
 # Durable storage. The file backend is always there, and each other one where its libraries
 # are. The code finds them by weak references, so programs link with the objects.
 
-FILE_STORE_SOURCES := $(wildcard userspace/store/*.c) userspace/store/backends/file.c
+FILE_STORE_SOURCES := $(wildcard userspace/store/*.c) $(addprefix userspace/store/backends/,open.c file.c)
 STORE_SOURCES	:= $(FILE_STORE_SOURCES)
 HTTP_NEEDS	:= libcurl4-openssl-dev:curl/curl.h libjansson-dev:jansson.h
 
@@ -19,6 +19,6 @@ ZOOKEEPER_NEEDS	:= $(if $(filter yes,$(ZOOKEEPER)),,libzookeeper-st-dev:zookeepe
 $(call backend,zookeeper,$(ZOOKEEPER_NEEDS),credentials,-lzookeeper_st -lanl)
 
 # A library that comes or goes has the programs linked again.
-$(call objects,userspace/store/store.c): $(BUILD)/obj/store-backends
+$(call objects,userspace/store/backends/open.c): $(BUILD)/obj/store-backends
 $(BUILD)/obj/store-backends: FORCE
 	@mkdir -p $(@D); [ "$$(cat $@ 2>&1)" = '$(STORE_BACKENDS)' ] || echo '$(STORE_BACKENDS)' >$@
