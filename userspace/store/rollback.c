@@ -271,6 +271,8 @@ static int count(struct store *s, struct identity *i, uint64_t known, const char
 	if (!err && d.last_restore <= known) {
 		i->rollbacks = MAX(known, d.through) + 1;
 		i->rollback_ms = MAX(i->rollback_ms + 1, now_ms);
+		/* An odd time could match one in "deletions", and so pass for a deletion. */
+		i->rollback_ms += i->rollback_ms % 2;
 		err = identity_write(s, i, fault);
 	}
 	err = err ?: adopt(s, i, fault);
