@@ -269,10 +269,19 @@ resyncs()
 	ends 0 'healthy' snowflake status --check
 }
 
+leads()
+{
+	snowflake
+	date -s @$(($(date +%s) - 72000))
+	ends 1 'by 20.0 h' snowflake status --check
+}
+
 leaves_grants_to_the_daemon()
 {
 	ends 2 'systemctl start snowflaked' snowflake status --check
 	ends 1 'managed=1' snowflake grant --machine-id 7
+	# A program cannot know whether the daemon runs.
+	ends 1 "'snowflake status --check' on its host" snowflake gen
 
 	mkdir -p /run/snowflaked
 	printf 'a "full" \033disk\n' >/run/snowflaked/warning
@@ -305,5 +314,6 @@ check 'status reports in each style' with machine_id=7 reports
 check "backfill refuses this host's machine id" with machine_id=7 backfills
 check 'grant changes the machine id, for root only' with machine_id=7 grants
 check 'resync ends a holdover' with machine_id=7 resyncs
+check 'status gives the size of a lead' with machine_id=7 leads
 check 'a managed module is left to the daemon' with managed=1 leaves_grants_to_the_daemon
 finish

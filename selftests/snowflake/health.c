@@ -49,6 +49,7 @@ TEST(a_grant_that_runs_out_is_degraded_first)
 		{ 290000, &stopped, HEALTH_DEGRADED, "missed its renewals" },
 		{ -1, &stopped, HEALTH_NOT_ISSUING, "missed its renewals" },
 		{ -1, &absent, HEALTH_NOT_ISSUING, "systemctl start snowflaked" },
+		{ -1, &absent, HEALTH_NOT_ISSUING, "if it runs, see 'journalctl" },
 		{ -1, &starting, HEALTH_NOT_ISSUING, "journalctl" },
 		{ -1, &failing, HEALTH_NOT_ISSUING, "disk full" },
 	};
@@ -90,6 +91,32 @@ TEST(each_state_of_an_unmanaged_module)
 		verdict = health_judge(&info, &absent);
 		EXPECT_EQ(cases[i].health, verdict.health);
 		EXPECT_TRUE(verdict.reason && strstr(verdict.reason, cases[i].reason));
+	}
+}
+
+TEST(a_lead_has_a_size_and_a_remedy)
+{
+	static const struct {
+		int64_t lead_s;
+		unsigned int flags, error;
+		const char *size, *remedy;
+	} cases[] = {
+		{ 30, SNOWFLAKE_INFO_GUARDED, 0, "by 30.0 s", "wait 240 s" },
+		{ 72000, SNOWFLAKE_INFO_GUARDED, 0, "by 20.0 h", "snowflake-guard --forget" },
+		{ 72000, SNOWFLAKE_INFO_GUARDED, ETIME, "by 20.0 h", "snowflake-guard --forget" },
+		{ 72000, SNOWFLAKE_INFO_MANAGED, 0, "wait 160 h", "Setting a record aside" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct snowflake_info info = managed(290000);
+		const char *reason;
+
+		info.state = SNOWFLAKE_STATE_AHEAD;
+		info.offset_ns = cases[i].lead_s * 1000000000;
+		info.flags = cases[i].flags;
+		info.error = cases[i].error;
+		reason = health_judge(&info, &renewing).reason;
+		EXPECT_TRUE(strstr(reason, cases[i].size) && strstr(reason, cases[i].remedy));
 	}
 }
 

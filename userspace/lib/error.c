@@ -22,7 +22,7 @@ const char *snowflake_strerror(int error)
 	case ENOTTY:
 		return "not a snowflake device";
 	case ENODATA:
-		return "the module has no valid grant; run 'sudo systemctl start snowflaked' if it was loaded with managed=1, else 'sudo snowflake grant --machine-id N'";
+		return "the module has no valid grant, or may not use it yet; 'snowflake status --check' on its host gives the cause and the remedy";
 	case EOVERFLOW:
 		return "the layout's time field is spent";
 	case ETIME:

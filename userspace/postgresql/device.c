@@ -137,7 +137,7 @@ static void fail(int err)
 		break;
 	case ENODATA:
 		report(ERRCODE_SYSTEM_ERROR, "the module has no valid grant",
-		       "Run \"snowflake status\" on the server's host. Start snowflaked, or give a cloned machine its own id with \"snowflake grant\".");
+		       "Run \"snowflake status --check\" on the server's host for the cause and the remedy.");
 		break;
 	case ETIME:
 		report(ERRCODE_SYSTEM_ERROR,

@@ -50,7 +50,7 @@ static int grant(struct args *args)
 	/* No mark in the daemon's store would cover a grant without an end. */
 	if (info.flags & SNOWFLAKE_INFO_MANAGED)
 		die(EXIT_FAILURE,
-		    "the module was loaded with managed=1, so only snowflaked may grant; run 'sudo systemctl start snowflaked'");
+		    "the module was loaded with managed=1, so only snowflaked may grant; 'snowflake status --check' says whether it does");
 
 	req.incarnation = info.incarnation;
 	req.machine_id = layout_machine_option(&info.layout, "--machine-id", machine_id);

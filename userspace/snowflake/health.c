@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/snowflake_layout.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,8 +20,14 @@
 #include "health.h"
 
 #define UNATTENDED_MIN_MS (10 * MS_PER_S)
-#define FAR_AHEAD_MS (24LL * 3600 * MS_PER_S)
 #define LAYOUT_NOTICE_MS (30ULL * 24 * 3600 * MS_PER_S)
+
+/* The id clock gives up its lead at one part in this many. */
+#define LEAD_DRAIN 8
+
+/* From a container, a daemon that runs looks like one that was never started. */
+#define UNSEEN_DAEMON \
+	"snowflaked is not seen from here; on the host, run 'sudo systemctl start snowflaked' or, if it runs, see 'journalctl -u snowflaked'"
 
 #define GUARD_FLAGS \
 	(SNOWFLAKE_INFO_GUARDED | SNOWFLAKE_INFO_GUARD_FAILED | SNOWFLAKE_INFO_GUARD_REFUSES)
@@ -149,11 +156,37 @@ static const char *why_no_renewal(const struct snowflake_info *info,
 	return NULL;
 }
 
+/* A stored mark keeps a lead across a reload, so ending one means giving that mark up. */
+static const char *how_to_end_lead(const struct snowflake_info *info)
+{
+	if (info->flags & SNOWFLAKE_INFO_MANAGED)
+		return ", or end it now as in the runbook's 'Setting a record aside'";
+	return ", or end it now: run 'sudo modprobe -r snowflake' and 'sudo snowflake-guard --forget', and load the module with a machine id that no host has used, and no future not_before_ms";
+}
+
+static const char *why_ahead(const struct snowflake_info *info)
+{
+	double lead_ms = (double)info->offset_ns / NS_PER_MS;
+	bool far = lead_ms >= MS_PER_HOUR;
+	double lead = lead_ms / (far ? MS_PER_HOUR : MS_PER_S);
+	const char *unit = far ? "h" : "s";
+	static char reason[512];
+
+	snprintf(
+		reason, sizeof(reason),
+		"the id clock leads the wall clock by %.1f %s%s; correct the wall clock if it is slow, or else wait %.0f %s for the lead to drain%s",
+		lead, unit, info->error ? ", which is over max_lead_s" : "", lead * LEAD_DRAIN,
+		unit, far ? how_to_end_lead(info) : "");
+	return reason;
+}
+
 static const char *why_not_issuing(const struct snowflake_info *info,
 				   const struct daemon_signs *daemon)
 {
 	const char *stalled = why_no_renewal(info, daemon);
 
+	if (info->error == ETIME)
+		return why_ahead(info);
 	if (info->error != ENODATA)
 		return snowflake_strerror(info->error);
 	if (info->flags & SNOWFLAKE_INFO_GUARD_REFUSES && !(info->flags & SNOWFLAKE_INFO_MANAGED))
@@ -166,14 +199,7 @@ static const char *why_not_issuing(const struct snowflake_info *info,
 		return stalled;
 	if (daemon->running)
 		return "snowflaked has given no grant; see 'journalctl -u snowflaked'";
-	return "there is no grant; run 'sudo systemctl start snowflaked' on the host";
-}
-
-static const char *why_ahead(const struct snowflake_info *info)
-{
-	if (info->flags & SNOWFLAKE_INFO_GUARDED && info->offset_ns / NS_PER_MS > FAR_AHEAD_MS)
-		return "the id clock leads the wall clock by over a day; set the clock or, if a wrong clock has left this lead, unload the module and run 'sudo snowflake-guard --forget'";
-	return "the id clock leads the wall clock, and runs slower until they meet";
+	return "there is no grant, and " UNSEEN_DAEMON;
 }
 
 static const char *why_degraded(const struct snowflake_info *info,
@@ -186,7 +212,7 @@ static const char *why_degraded(const struct snowflake_info *info,
 	if (info->flags & SNOWFLAKE_INFO_GUARD_FAILED)
 		return health_why_unguarded(info, daemon);
 	if (!daemon->running && !daemon->due_ms && health_grant_left_ms(info) < UNATTENDED_MIN_MS)
-		return "the grant is about to end; run 'sudo systemctl start snowflaked' on the host";
+		return "the grant is about to end, and " UNSEEN_DAEMON;
 	if (layout_ends_soon(info))
 		return "the layout ends within 30 days, and ids with it; 'snowflake status' shows the date";
 

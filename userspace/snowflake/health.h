@@ -48,7 +48,7 @@ int64_t health_grant_left_ms(const struct snowflake_info *info);
 /* For how long the daemon has been overdue, or 0. */
 int64_t health_overdue_ms(const struct snowflake_info *info, const struct daemon_signs *daemon);
 
-/* The reason may point into @daemon. */
+/* The reason may point into @daemon, and lasts until the next call. */
 struct verdict health_judge(const struct snowflake_info *info, const struct daemon_signs *daemon);
 
 #endif /* CLI_HEALTH_H */

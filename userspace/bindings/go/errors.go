@@ -13,8 +13,8 @@ const devicePath = "/dev/snowflake"
 // module, and with [fs.ErrPermission] without the right to read the device.
 var (
 	// ErrNoGrant means that the module has had no machine id to use for 5 seconds.
-	ErrNoGrant = errors.New("the module has no valid grant; run 'sudo systemctl start snowflaked' " +
-		"if it was loaded with managed=1, else 'sudo snowflake grant --machine-id N'")
+	ErrNoGrant = errors.New("the module has no valid grant, or may not use it yet; " +
+		"'snowflake status --check' on its host gives the cause and the remedy")
 	// ErrSpent means that the layout's last tick has passed.
 	ErrSpent = errors.New("the layout's time field is spent")
 	// ErrClockAhead means that the wall clock went back further than the module allows.
