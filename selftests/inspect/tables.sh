@@ -55,6 +55,26 @@ drawn_tables()
 	gives_both '| x | y |\n| @O | @A |\n| @O | @B |\n' --column 2
 }
 
+# Of sqlite3, DuckDB, psql and ClickHouse, in turn.
+boxes()
+{
+	each_gives_both <<-'END'
+		┌────┬───┐\n│ id │ n │\n├────┼───┤\n│ @A │ a|b │\n├────┼───┤\n│ @B │ │\n└────┴───┘\n
+		┌────┐\n│ key │\n│ int64 │\n├────┤\n│ @A │\n│ @B │\n├────┤\n│ 2 rows │\n└────┘\n
+		┌──┬──┐\n│ n │ id │\n│ int32 │ int64 │\n├──┼──┤\n│ 1 │ @A │\n│ 2 │ @B │\n├──┴──┤\n│ 2 rows  2 columns │\n└──┘\n
+		┌────┐\n│ id │\n│ int64 │\n├────┤\n│ @A │\n│ @B │\n└────┘\n  2 rows  \n
+		 n │ id\n───┼────\n   │ @A\n 2 │ @B\n(2 rows)\n
+		╔═══╦════╗\n║ n ║ id ║\n╠═══╬════╣\n║ 1 ║ @A ║\n║ 2 ║ @B ║\n╚═══╩════╝\n
+		   ┌─n─┬───id─┐\n1. │ 1 │ @A │\n   └───┴──┘\n   ┌──n─┬─id─┐\n2. │ 22 │ @B │\n   └──n─┴─id─┘\n\n2 rows in set. Elapsed: 0.001 sec.\n
+		   ┏━━━━┓\n   ┃ id ┃\n   ┡━━━━┩\n1. │ @A │ -- 1.72 quintillion\n   ├────┤\n2. │ @B │ -- 1.72 quintillion\n   └────┘\n
+		name,id\n├── a,@A\nb ─ c,@B\n
+		a│b|@A\nc|@B\n
+	END
+	gives_both '┌─x─┬─y─┐\n│ @O │ @A │\n│ @O │ @B │\n└─┴─┘\n' --column y
+	input '┌──┐\n│ id │\n│ int64 │\n├──┤\n│ @A │\n├──┤\n│ 100 rows (40 shown) │\n└──┘\n'
+	refused 1 '40 shown' decode <in
+}
+
 several_columns()
 {
 	local form='n,user_id,Order\n1,,@A\n2,@O,@B\n' wanted
@@ -180,6 +200,7 @@ converts()
 check 'a heading or a title is skipped' headings
 check 'CSV with commas, semicolons or tabs' csv
 check "psql's, mysql's and Markdown's tables" drawn_tables
+check 'tables drawn with box characters' boxes
 check 'several columns of ids need --column' several_columns
 check 'a damaged first row is never a heading' damaged_first_rows
 check 'a broken row is named, and the rest decoded' broken_rows

@@ -28,6 +28,11 @@ time_ranges()
 		spans "$t" "$t" "$word"
 	done
 	spans '2018-10-10 20:19:24' '2019-01-01 04:30:00' 'Wed Oct 10 20:19:24 +0000 2018' 'Mon Dec 31 23:00:00 -0530 2018'
+	for word in '14 Feb 2020 19:00:55' 'Fri, 14 Feb 2020 19:00:55 GMT' '14-FEB-2020 20:00:55 +0100' \
+		'February 14, 2020, 19:00:55' 'Fri Feb 14 2020 19:00:55' 'Fri Feb 14 19:00:55 2020'; do
+		spans '2020-02-14 19:00:55' '2020-02-14 19:00:55' "$word"
+	done
+	spans 2020-02-04 '2020-02-04 23:59:59.999' '4 Feb 2020'
 	spans 2016-02-29 '2016-02-29 23:59:59.999' 2016-02-29
 	spans 2016-02-01 '2017-12-31 23:59:59.999' 2016-02 2017
 	spans '2016-04-30 09:30' '2016-04-30 23:59:59.999' '2016-04-30 09:30' 2016-04-30
@@ -51,6 +56,9 @@ bad_times()
 		Fri Feb 30 20:19:24 +0000 2018|day that its month does not have
 		2016-13-01|month that does not exist
 		03/04/2016|ambiguous
+		14-Feb-20|ambiguous
+		14 Feb 20 19:00|not a date
+		30 Feb 2020|day that its month does not have
 		2016-04-30T24:01|time of day
 		2016-12-31T23:59:60Z|leap second
 		2016-04-30 11:18 PM|24-hour clock

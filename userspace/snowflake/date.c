@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * strptime() is no help here: it skips spaces, knows neither fractions nor zones by
- * name, and lets 30 February through.
+ * strptime() only reads the names of days and months here: it skips spaces, knows
+ * neither fractions nor zones by name, and lets 30 February through.
  */
 
 #include <ctype.h>
@@ -247,29 +247,70 @@ static const char *instant(struct date *date, int64_t unix_ms)
 	return NULL;
 }
 
-/* Rewrites Twitter's "Wed Oct 10 20:19:24 +0000 2018" in @iso, or returns @text as it is. */
-static const char *from_twitter(const char *text, struct date_text *iso)
+/* Twitter and date(1) put the time before the year. Copies it, with any zone, to @clock. */
+static const char *take_late_year(const char *text, struct tm *tm, struct date_text *clock)
 {
-	static const char months[] = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec ";
-	char month[5] = "    ", day[3], clock[9], zone[7], year[5];
-	const char *found;
-	int end = 0;
+	char time[20], zone[8] = "";
+	int length = 0;
 
-	if (!isalpha((unsigned char)*text) ||
-	    sscanf(text, "%*3[A-Za-z] %3c %2[0-9] %8[0-9:] %6[-+0-9:UTCGM] %4[0-9]%n", month, day,
-		   clock, zone, year, &end) != 5 ||
-	    text[end] || !(found = strcasestr(months, month)))
+	text = strptime(text, "%b %d ", tm);
+	if (!text || sscanf(text, "%19[0-9:.] %n", time, &length) != 1 || !strchr(time, ':'))
+		return NULL;
+	text += length;
+	if (!isdigit((unsigned char)*text) && sscanf(text, "%7s%n", zone, &length) == 1)
+		text += length;
+	snprintf(clock->text, sizeof(clock->text), " %s%s%s", time, *zone ? " " : "", zone);
+	return strptime(text, " %Y", tm);
+}
+
+/* Reads a day whose month has a name, and returns what follows its year, or NULL. */
+static const char *take_named_day(const char *text, struct tm *tm, struct date_text *clock)
+{
+	static const char *const forms[] = { "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y",
+					     NULL };
+	const char *rest;
+
+	/* All that ISO 8601 and ids pay. */
+	if (strspn(text, DIGITS) > 2)
+		return NULL;
+	rest = strptime(text, "%a", tm);
+	if (rest)
+		text = rest + strspn(rest, ", ");
+
+	rest = take_late_year(text, tm, clock);
+	for (const char *const *form = forms; !rest && *form; form++) {
+		*clock->text = '\0';
+		rest = strptime(text, *form, tm);
+	}
+	/* In 14-Feb-20, either number could be the year. */
+	return rest && tm->tm_year + 1900 >= 1000 ? rest : NULL;
+}
+
+size_t date_named_length(const char *text)
+{
+	struct date_text clock;
+	struct tm tm = { 0 };
+
+	return (take_named_day(text, &tm, &clock) ?: text) - text;
+}
+
+/* Rewrites "14 Feb 2020 19:00" in @iso, or returns @text as it is. */
+static const char *from_named(const char *text, char *iso, int size)
+{
+	struct date_text clock;
+	struct tm tm = { 0 };
+	const char *rest = take_named_day(text, &tm, &clock);
+
+	if (!rest || snprintf(iso, size, "%d-%02d-%02d%s%s", tm.tm_year + 1900, tm.tm_mon + 1,
+			      tm.tm_mday, clock.text, rest + (*rest == ',')) >= size)
 		return text;
-
-	snprintf(iso->text, sizeof(iso->text), "%s-%d-%s %s %s", year,
-		 (int)(found - months) / 4 + 1, day, clock, zone);
-	return iso->text;
+	return iso;
 }
 
 const char *date_parse(const char *text, const struct zone *zone, struct date *date)
 {
 	struct zone named = { 0 };
-	struct date_text iso;
+	char iso[128];
 	const char *fault;
 	uint64_t unix_ms;
 
@@ -281,7 +322,7 @@ const char *date_parse(const char *text, const struct zone *zone, struct date *d
 		return instant(date, unix_ms);
 	}
 
-	text = from_twitter(text, &iso);
+	text = from_named(text, iso, sizeof(iso));
 	fault = take_wall_time(&text, date);
 	if (!fault && *text) {
 		take_char(&text, " ");

@@ -4,6 +4,7 @@
 #define CLI_DATE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "zone.h"
@@ -48,5 +49,8 @@ const char *date_parse(const char *text, const struct zone *zone, struct date *d
 
 /* The same for a table's cell, which can also be Unix seconds or milliseconds. */
 const char *date_parse_cell(const char *text, const struct zone *zone, struct date *date);
+
+/* If @text begins with a date whose month has a name, its length up to the year's end; or 0. */
+size_t date_named_length(const char *text);
 
 #endif /* CLI_DATE_H */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../snowflake/date.h"
 #include "../../snowflake/id.h"
 #include "../../util/message.h"
 #include "../../util/text.h"
@@ -11,7 +11,6 @@
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"
-#define TWITTER_DATE "[A-Z]?? [A-Z]?? ?? ??:??:?? [-+]???? [12]???"
 #define LINE_CELLS_MAX 1024
 
 static const char too_large[] = "begins a row of over 1024 cells or 65536 bytes";
@@ -107,22 +106,21 @@ static bool continues_date(const char *start, const char *word)
 {
 	size_t digits = strspn(word, DIGITS), length = strcspn(word, BLANKS);
 
-	if (strspn(start, DIGITS) != 4 || !start[4] || !strchr("-/", start[4]))
-		return false;
 	if (digits)
 		return word[digits] == ':' && !memchr(start, ':', word - start);
 	return *word == '+' || *word == '-' || memchr(word, '/', length) ||
-	       !strncmp(word, "UTC", 3);
+	       !strncmp(word, "UTC", 3) || !strncmp(word, "GMT", 3) ||
+	       (length == 2 && (!strncasecmp(word, "AM", 2) || !strncasecmp(word, "PM", 2)));
 }
 
 static void split_spaces(struct cells *cells, const char *line)
 {
 	while (*(line += strspn(line, BLANKS))) {
-		const char *end = line + strcspn(line, BLANKS);
+		size_t named = date_named_length(line);
+		const char *end = line + named + strcspn(line + named, BLANKS);
+		bool dated = named || (strspn(line, DIGITS) == 4 && strspn(line + 4, "-/"));
 
-		if (!fnmatch(TWITTER_DATE "*", line, 0))
-			end = line + strlen("Wed Oct 10 20:19:24 +0000 2018");
-		while (*end == ' ' && continues_date(line, end + 1))
+		while (dated && *end == ' ' && continues_date(line, end + 1))
 			end += 1 + strcspn(end + 1, BLANKS);
 		put(cells, cells->count, line, end - line);
 		line = end;

@@ -71,6 +71,7 @@ static char *read_piece(struct table *table, bool keep_bracket)
 			line += strlen("\ufeff");
 		if (table->list.unfinished || (keep_bracket && is_bracket(line)))
 			return line;
+		box_redraw(&table->box, line);
 		if (line[strspn(line, " \t")] && !is_decoration(line))
 			return unframe(table, line);
 	}
@@ -354,6 +355,9 @@ void table_open(struct table *table, int count, char **words, FILE *file,
 	table->heading = -1;
 
 	while (list->file && table->sampled < TABLE_SAMPLE && (line = read_piece(table, true))) {
+		if (table->box.had_subheading && table->sampled)
+			free(table->sample[--table->sampled].text);
+		table->box.had_subheading = false;
 		/* A list as Python or Node prints it begins so too, and the next line tells. */
 		if (!bracket && is_bracket(line)) {
 			bracket = list->number;

@@ -10,6 +10,7 @@
 #ifndef INSPECT_TABLE_H
 #define INSPECT_TABLE_H
 
+#include "box.h"
 #include "cells.h"
 #include "page.h"
 
@@ -34,6 +35,7 @@ struct table {
 
 	/* The rest is private. */
 	struct list list;
+	struct box box;
 	enum {
 		TABLE_FRAME_UNKNOWN,
 		TABLE_FRAMED,

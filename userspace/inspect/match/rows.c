@@ -169,7 +169,8 @@ static const char *read_machine(const struct reader *reader, struct match_row *r
 	const char *low = strchr(text, ':') ? strchr(text, ':') + 1 : NULL;
 	char high[SNOWFLAKE_TEXT_SIZE + 1];
 
-	if (!*text || !strcasecmp(text, "NULL") || !strcmp(text, "\\N"))
+	/* The last is ClickHouse's. */
+	if (!*text || !strcasecmp(text, "NULL") || !strcmp(text, "\\N") || !strcmp(text, "ᴺᵁᴸᴸ"))
 		return NULL;
 
 	snprintf(high, sizeof(high), "%.*s", (int)strcspn(text, ":"), text);
