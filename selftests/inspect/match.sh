@@ -168,6 +168,37 @@ open_questions()
 	same "$(<out)" ''
 }
 
+nearly_round_epochs()
+{
+	local off
+
+	for off in 37000 -5000; do
+		scheme $((1609459200000 + off)) 1 10 12
+		rows "$LOCAL" 33 7
+		refused 3 'open: the rows do not put the epoch within 2 s' snowflake match --zone UTC <in
+		# The first row is at the start of its id's second.
+		contains "$(<out)" "epoch_ms=$((epoch + 377)) "
+		matches 0 "$(custom)" --zone UTC --epoch-ms "$epoch"
+	done
+	scheme 1609459200000 1 10 12
+	rows '%FT%H:%MZ' 33 7
+	matches 3 "$(custom)"
+}
+
+lagging_ids()
+{
+	local i lags=(0 86400000 3000000000 600000)
+
+	scheme 1693497600000 1000 22 13
+	for i in "${!instants[@]}"; do
+		echo "$(id "${instants[i]}" $((33 + i)) "$i"),$((instants[i] + lags[i])),$((33 + i))"
+	done >in
+	refused 1 'give both --epoch and --tick-ms' snowflake match <in
+	matches 0 "$(custom)" --epoch-ms "$epoch" --tick-ms 1000
+	refused 1 'fit' snowflake match --epoch-ms $((epoch + 28800000)) --tick-ms 1000 <in
+	refused 3 'open: every id lags' snowflake match --epoch-ms $((epoch - 28800000)) --tick-ms 1000 <in
+}
+
 unusual_ticks()
 {
 	scheme 1609459200000 4 10 12
@@ -251,6 +282,13 @@ tables()
 	rows '%a %b %d %T %z %Y' 33 7 60 1
 	sed -i 's/,/ /g' in
 	matches 0 "$(custom)"
+	rows '%d %b %Y %T GMT' 33 7 60 1
+	matches 0 "$(custom)"
+	sed -i 's/,/ /g' in
+	matches 0 "$(custom)"
+	refused 1 '24-hour clock' snowflake match < <(sed s/GMT/PM/ in)
+	{ echo '┌─id─┬─at─┬─node─┐'; sed '3s/60$/ᴺᵁᴸᴸ/; s/^/1. │ /; s/,/ │ /g; s/$/ │/' rows; } >in
+	matches 0 "$(custom)"
 	sed 's/^/2026-01-01,/; 1i updated,key,made,writer' rows >in
 	refused 1 'could hold the times: 1 (updated), 3 (made); choose with --column ID,TIME' snowflake match <in
 	matches 0 "$(custom)" --column key,made,4
@@ -261,6 +299,8 @@ check 'one row can be enough' one_row
 check 'tick, widths, order and a round epoch are found' custom_schemes
 check 'times can be local' local_times
 check 'what is open is said, with the row that would settle it' open_questions
+check 'an epoch is not rounded by more than the rows can show' nearly_round_epochs
+check 'with the constants given, ids may lag their rows' lagging_ids
 check 'an unusual tick is found from machine ids, or given' unusual_ticks
 check 'rows that fit no layout are refused' misfits
 check 'rows of two layouts are told apart' two_layouts

@@ -106,7 +106,7 @@ const struct command match_command = {
 		"  --column ID,TIME[,MACHINE[,WORKER]]\n"
 		"                 the columns or keys to read, by name or by number from 1\n" ZONE_HELP
 		"  --epoch DATE, --epoch-ms N, --tick-ms N\n"
-		"                 what you know of the layout already\n"
+		"                 the constants in the old code, to be checked\n"
 		"\n"
 		"Examples:\n"
 		"  echo '175928847299117063, 2016-04-30 11:18:25Z, 1:0' | snowflake match\n"

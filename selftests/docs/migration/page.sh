@@ -80,7 +80,13 @@ write()
 # the writers were pinned, one had the machine id that will be ours.
 prepare()
 {
-	local expression query
+	local expression query epoch_ms=1288834974657 tick_ms=1
+
+	# shellcheck disable=SC2034 # the page uses them
+	case $library in
+	sonyflake) epoch_ms=1577836800000 tick_ms=10 ;;
+	bwmarrin-2021) epoch_ms=1609459200000 ;;
+	esac
 
 	unload
 	write "$2" $((-60 * 86400))

@@ -4,7 +4,8 @@
  * and rows that lie far enough apart agree with only one. Any one row then gives the
  * epoch, though only as exactly as its time is its id's. People choose round epochs,
  * or copy a famous one, so the nearest such is taken if it is too near to be chance.
- * That also picks among the slopes when the rows lie close together.
+ * That also picks among the slopes when the rows lie close together. But an epoch can
+ * be a few seconds off a round one, so only rows that are exact make it sure.
  */
 
 #include <inttypes.h>
@@ -30,6 +31,9 @@
 /* How far a row's time may be from its id's, besides what each is rounded to. */
 #define SLACK_MS MS_PER_MINUTE
 
+/* The same, for rows that are to prove an epoch. */
+#define EXACT_MS (2 * MS_PER_S)
+
 /* Zones are about this many, and lie on quarter hours. */
 #define ZONES 40
 #define ZONE_STEP_MS (15 * MS_PER_MINUTE)
@@ -41,6 +45,8 @@
  */
 #define CHANCE_MOST 0.05
 #define CHANCE_SURE 0.001
+
+#define LAG_HINT "If the library's ids lag their rows, give both --epoch and --tick-ms"
 
 /* How the rows' times differ from their ids'. */
 struct agreement {
@@ -386,6 +392,44 @@ static void fail_if_mixed(const struct search *search)
 	}
 }
 
+/*
+ * A library that makes ids in advance gives a row an older id. With the epoch and the
+ * tick known, the shift is then the least that puts no id after its row. Returns how
+ * far the freshest id lags, or -1 if the rows do not fit.
+ */
+static int64_t fit_lagging(const struct match_rows *rows, struct time_field *field)
+{
+	if (field->epoch_ms < 0 || !field->tick_ms)
+		return -1;
+
+	for (field->shift = SHIFT_LEAST; field->shift <= SHIFT_MOST; field->shift++) {
+		int64_t least_ms = INT64_MAX;
+		bool near = false;
+
+		foreach (row, rows) {
+			int64_t lag_ms = implied_epoch(row, field) - field->epoch_ms;
+
+			least_ms = MIN(least_ms, lag_ms);
+			/* With a bit too many, each id lags by half the time since the epoch. */
+			near |= lag_ms < (row->time.period.first_ms - field->epoch_ms) / 4;
+		}
+		if (least_ms >= -SLACK_MS)
+			return near ? MAX(least_ms, 0) : -1;
+	}
+	return -1;
+}
+
+static bool explain_lag(int64_t lag_ms)
+{
+	if (lag_ms <= SLACK_MS)
+		say("assumed: some ids lag their rows, and the others fit the epoch given");
+	else
+		say("open: every id lags its row by %" PRId64
+		    " s or more, as it would if the epoch given were too early; a row from just after a writer's start would settle it",
+		    lag_ms / MS_PER_S);
+	return lag_ms <= SLACK_MS;
+}
+
 /* Names a row that keeps the others from agreeing, if there is such a one. */
 static _Noreturn void fail_to_fit(const struct search *search)
 {
@@ -406,14 +450,14 @@ static _Noreturn void fail_to_fit(const struct search *search)
 	}
 
 	if (!best.misfits && search->known->epoch_ms >= 0)
-		die(EXIT_FAILURE, "the rows do not fit the epoch given; try without it");
+		die(EXIT_FAILURE, "the rows do not fit the epoch given; try without it. " LAG_HINT);
 	if (best.misfit && 2 * best.misfits < rows->count)
 		die(EXIT_FAILURE,
 		    "no layout fits: %d of the %d rows agree, but not line %" PRIu64
-		    "; leave out rows whose time is over a minute from when their id was made, or that are of another layout",
+		    "; leave out rows whose time is over a minute from when their id was made, or that are of another layout. " LAG_HINT,
 		    rows->count - best.misfits, rows->count, best.misfit->line);
 	die(EXIT_FAILURE,
-	    "no layout fits these times to within a minute. Either they are not when the ids were made, or the rows are of several layouts, or the time is not the highest field (as in Seata), or the tick is unusual and needs --tick-ms");
+	    "no layout fits these times to within a minute. Either they are not when the ids were made, or the rows are of several layouts, or the time is not the highest field (as in Seata), or the tick is unusual and needs --tick-ms. " LAG_HINT);
 }
 
 struct offset_text {
@@ -455,10 +499,20 @@ static bool explain_zone(const struct search *search, const struct agreement *ag
 	return settled;
 }
 
-static bool explain(const struct search *search)
+/* Do the rows put the epoch within about EXACT_MS of the best one? */
+static bool is_exact(const struct search *search)
+{
+	const struct time_field *field = &search->best.field;
+
+	return blur(search->anchor, field) <= MS_PER_S && !compare(search, field, EXACT_MS).misfits;
+}
+
+/* Can move the epoch of @found from a round one to where the rows put it. */
+static bool explain(const struct search *search, struct time_field *found)
 {
 	const struct candidate *best = &search->best;
 	struct agreement agreement = compare(search, &best->field, 2 * SLACK_MS);
+	int64_t gap_ms = implied_epoch(search->anchor, found) - found->epoch_ms;
 	bool settled;
 
 	say("%d %s a tick of %u ms above %u bits and the epoch %s, to within %.3f s",
@@ -467,20 +521,27 @@ static bool explain(const struct search *search)
 	    (double)agreement.worst_ms / MS_PER_S);
 	settled = explain_zone(search, &agreement);
 
-	if (match_preset(&best->field) || search->known->epoch_ms >= 0)
+	if (match_preset(&best->field) || search->known->epoch_ms >= 0) {
+		if (!is_exact(search))
+			say("assumed: the epoch is %s, though the rows do not put it within 2 s",
+			    search->known->epoch_ms >= 0 ? "the one given" : "the preset's");
 		return settled;
+	}
 
 	if (search->slopes > 1)
 		say("assumed: the rows lie so close in time that %d other ticks and widths fit too, but none with so round an epoch; a row from another week would settle it",
 		    search->slopes - 1);
-	if (best->chance <= CHANCE_SURE) {
+	if (best->chance <= CHANCE_SURE && is_exact(search)) {
 		say("assumed: the epoch is that round or well-known time, and the rest is the rows' error");
 		return settled;
 	}
 
-	say("open: %s. A row whose time is exactly its id's, or the constant in the old code as --epoch, would settle it",
-	    best->chance < 1 ? "a round epoch could be this near by chance" :
-			       "no round epoch fits, so this one is an estimate");
+	if (blur(search->anchor, found) <= MS_PER_S)
+		found->epoch_ms = MAX(found->epoch_ms + gap_ms - round_to(gap_ms, ZONE_STEP_MS), 0);
+	say("open: %s, so the one printed is an estimate; the constant in the old code, as --epoch, would settle it",
+	    best->chance == 1 ? "no round epoch fits" :
+	    is_exact(search)  ? "a round epoch could be this near by chance" :
+				"the rows do not put the epoch within 2 s of that round one");
 	return false;
 }
 
@@ -492,8 +553,15 @@ bool match_time(const struct match_rows *rows, const struct time_field *known,
 	search_slopes(&search);
 	if (!is_convincing(&search))
 		fail_if_mixed(&search);
-	if (!search.slopes)
-		fail_to_fit(&search);
+	if (!search.slopes) {
+		int64_t lag_ms;
+
+		*found = *known;
+		lag_ms = fit_lagging(rows, found);
+		if (lag_ms < 0)
+			fail_to_fit(&search);
+		return explain_lag(lag_ms);
+	}
 	if (!is_decided(&search))
 		die(EXIT_FAILURE,
 		    "open: %d ticks and widths fit, since the rows lie too close in time; a row from %s or more before or after %s would settle it",
@@ -501,5 +569,5 @@ bool match_time(const struct match_rows *rows, const struct time_field *known,
 		    date_format_day(search.first_ms).text);
 
 	*found = search.best.field;
-	return explain(&search);
+	return explain(&search, found);
 }
