@@ -17,7 +17,7 @@ primary_keys()
 {
 	systemctl start postgresql@15-main
 	as_admin -c 'CREATE ROLE "user" LOGIN' -c 'CREATE DATABASE app OWNER "user"'
-	as_admin -d app -f /usr/share/snowflake/snowflake.sql
+	as_admin -d app -v layout=twitter -f /usr/share/snowflake/snowflake.sql
 	# It can be run again.
 	as_admin -d app -f /usr/share/snowflake/snowflake.sql
 
@@ -31,6 +31,7 @@ decoding()
 {
 	local id time from='2026-03-01 12:00:00.123+02' to='2026-03-02 00:00:00.999+00'
 
+	as_admin -d app -c 'GRANT EXECUTE ON FUNCTION snowflake_next(bigint) TO "user"'
 	same "$(sql 'SELECT (snowflake_next(1000) >> 12) & 1023')" 1000
 	contains "$(fails sql 'SELECT snowflake_next(1024)' 2>&1)" 'from 0 to 1023'
 	fails sql 'SELECT snowflake_next(NULL)'

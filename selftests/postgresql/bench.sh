@@ -20,9 +20,10 @@ seq $ROWS >"$WORK/rows"
 head -n $((ROWS / 50)) "$WORK/rows" >"$WORK/few"
 chmod 644 "$WORK"/{rows,few}
 psql -qXc 'CREATE SCHEMA script'
-PGOPTIONS='-c search_path=script' psql -qXf "$SCRIPT"
+PGOPTIONS='-c search_path=script' psql -qX -v layout=twitter -f "$SCRIPT"
 psql -qX -v ON_ERROR_STOP=1 <<'SQL'
 CREATE EXTENSION devsnowflake;
+SELECT snowflake_set_layout('twitter') \gset
 CREATE TABLE bigserial (id bigserial PRIMARY KEY, n int);
 CREATE TABLE extension (id bigint PRIMARY KEY DEFAULT snowflake_next(), n int);
 CREATE TABLE uuid (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), n int);

@@ -27,6 +27,19 @@ first_steps()
 	is 'BEGIN READ ONLY; SELECT snowflake_next() > max(id) FROM orders; COMMIT; RESET ROLE' t
 }
 
+# Rails' schema.rb has the extension and the tables, and no call of snowflake_set_layout().
+schema_alone()
+{
+	local hint
+
+	fresh rails
+	sql 'CREATE EXTENSION IF NOT EXISTS devsnowflake; CREATE TABLE t (id bigint DEFAULT snowflake_next())'
+	refused 'INSERT INTO t DEFAULT VALUES' 55000 'no snowflake layout'
+	hint=$(sql 'INSERT INTO t DEFAULT VALUES' | grep -o 'SELECT .*;' || true)
+	sql "$hint INSERT INTO t DEFAULT VALUES"
+	use shop
+}
+
 rising()
 {
 	is 'SELECT count(*) FILTER (WHERE id <= before), count(*) FROM (
@@ -250,11 +263,12 @@ clock_behind()
 # Two ids a minute: five cannot be had in less than one.
 full_tick()
 {
-	local pid
+	local pid epoch=epoch_ms=$((EPOCHSECONDS * 1000 - 1000))
 
-	load machine_id=0 tick_ms=60000 sequence_bits=1 "epoch_ms=$((EPOCHSECONDS * 1000 - 1000))"
+	load machine_id=0 tick_ms=60000 sequence_bits=1 "$epoch"
 	fresh slow
-	pid=$(sql 'CREATE EXTENSION devsnowflake; SELECT pg_backend_pid()')
+	extension_again "tick_ms=60000 sequence_bits=1 $epoch"
+	pid=$(sql 'SELECT pg_backend_pid()')
 	refused "SET statement_timeout = '200ms'; SELECT snowflake_next() FROM generate_series(1, 5)" 57014
 	send 'RESET statement_timeout; SELECT snowflake_next() FROM generate_series(1, 5)'
 	eventually 50 observed "SELECT wait_event_type = 'Extension' FROM pg_stat_activity WHERE pid = $pid"
@@ -270,7 +284,7 @@ load_for_two_seconds()
 spent()
 {
 	eventually 120 load_for_two_seconds
-	sql 'SELECT snowflake_set_layout()'
+	extension_again "tick_ms=1000 time_bits=1 epoch_ms=$(</sys/class/misc/snowflake/epoch_ms)"
 	eventually 60 grep -q spent /sys/class/misc/snowflake/state
 	refused 'SELECT snowflake_next()' 2200H 'time field is spent' HINT
 }
@@ -292,13 +306,14 @@ script_draws()
 	load machine_id=300 layout=sonyflake
 	fresh scripted
 	script_refuses 'the loaded module has another layout' scripted -v layout=twitter
-	script scripted
+	script_refuses 'no snowflake layout' scripted
+	script scripted -v layout=sonyflake
 	sql 'CREATE TABLE t (id bigint PRIMARY KEY DEFAULT snowflake_next()); GRANT ALL ON t TO app'
 	is 'SET ROLE app; INSERT INTO t SELECT FROM generate_series(1, 10);
-	    SELECT count(*) FROM t WHERE id & 65535 = 300; SELECT snowflake_next(8) & 65535' $'10\n8'
+	    SELECT count(*) FROM t WHERE id & 65535 = 300' 10
 	refused "SELECT pg_read_file('/dev/snowflake')" 42501
-	sql "RESET ROLE; $(manual 'The script, snowflake.sql')"
-	refused 'SET ROLE app; SELECT snowflake_next(8)' 42501
+	refused 'SELECT snowflake_next(8)' 42501
+	is "RESET ROLE; $(manual Shards) SET ROLE app; SELECT snowflake_next(8) & 65535" 8
 }
 
 # The host is loaded as twitter.
@@ -309,18 +324,21 @@ stated_layouts()
 
 	load machine_id=7
 	fresh stated
-	sql 'CREATE EXTENSION devsnowflake'
 	for layout in tsid epoch_ms=1700000000000 discord; do
-		is "SELECT snowflake_set_layout('$layout') <> ''; $recent" $'t\n7|t'
+		extension_again "$layout"
+		is "$recent" '7|t'
 	done
 	for layout in time_bits=30 epoch_ms=9000000000000; do
-		refused "SELECT snowflake_set_layout('$layout'); SELECT snowflake_next()" 2200H \
-			'outside the years' "$layout" '(layout=twitter)'
+		extension_again "$layout"
+		refused 'SELECT snowflake_next()' 2200H 'outside the years' "$layout" '(layout=twitter)'
 	done
 
-	fresh stated_script
-	script stated_script -v layout=discord
-	is "$recent" '7|t'
+	# A second layout in the same database.
+	extension_again tsid
+	sql 'CREATE SCHEMA legacy'
+	PGOPTIONS='-c search_path=legacy' script stated -v layout=discord
+	is "SELECT snowflake_time(0)::date, legacy.snowflake_time(0)::date; $recent" $'2020-01-01|2015-01-01\n7|t'
+	is "SET search_path = legacy; $recent" '7|t'
 	load machine_id=8 layout=tsid
 	is "$recent" '8|t'
 	load machine_id=7 layout=instagram
@@ -386,6 +404,7 @@ start main
 open_session
 make_roles
 check "a database's owner creates the extension, and any role draws" first_steps
+check "a schema without a layout does not take the host's, and the error has the line to add" schema_alone
 check "a session's ids rise" rising
 check 'a shard needs a privilege, and must fit' shards
 check 'COPY inserts in batches, with an id for each row' copy_in_batches

@@ -14,50 +14,47 @@ no_layout()
 {
 	fresh ids
 	is 'SET ROLE owner; CREATE EXTENSION devsnowflake; SELECT snowflake_layout() IS NULL' t
-	refused 'SELECT snowflake_time(1)' 55000 'no snowflake layout' 'HINT:  Take the loaded'
-	refused 'SELECT snowflake_set_layout()' 58P01
-	refused "SET ROLE app; SELECT snowflake_set_layout('discord')" 42501
-	is "SET ROLE owner; SELECT snowflake_set_layout(E' Discord\\r\\n'); RESET ROLE" "$DISCORD"
-	refused 'SELECT snowflake_next()' 58P01
+	refused 'SELECT snowflake_time(1)' 55000 'no snowflake layout'
+	refused "SET ROLE app; SELECT snowflake_set_layout('discord'); RESET ROLE" 42501
 }
 
 layout_texts()
 {
-	reads_layouts
+	reads_layouts 'snowflake_set_layout(' ')'
 	contains "$(sql "BEGIN; SELECT snowflake_set_layout('epoch_ms=1767225600'); ROLLBACK")" \
 		'looks like seconds'
-	is 'SELECT snowflake_layout()' "$DISCORD"
-}
-
-decoding()
-{
-	decodes
 	refused "BEGIN; SELECT snowflake_set_layout('tick_ms=60000 time_bits=62 machine_bits=0 sequence_bits=1');
 		 SELECT snowflake_time(9223372036854775807); ROLLBACK" 22008
+	is "BEGIN; SELECT snowflake_set_layout('twitter') <> ''; PREPARE epoch AS SELECT snowflake_time(0)::date;
+	    EXECUTE epoch; ROLLBACK" $'t\n2010-11-04'
+	refused 'EXECUTE epoch' 55000 'no snowflake layout'
+}
+
+two_at_once()
+{
+	local second
+
+	is "SET ROLE owner; BEGIN; SELECT snowflake_set_layout(E' Discord\\r\\n')" "$DISCORD"
+	fails psql -qXc "SELECT snowflake_set_layout('twitter')" ids 2>"$WORK/second" &
+	second=$!
+	eventually 60 answers 'SELECT count(*) > 0 FROM pg_locks WHERE NOT granted'
+	sql 'COMMIT; RESET ROLE'
+	wait $second
+	contains "$(<"$WORK/second")" 'cannot change'
 }
 
 immutable()
 {
-	local change="SELECT snowflake_set_layout('twitter')"
-
-	sql 'PREPARE epoch AS SELECT snowflake_time(0)::date'
-	is 'EXECUTE epoch' 2015-01-01
-	psql -qXc "$change" ids
-	is 'EXECUTE epoch' 2010-11-04
-	sql "SELECT snowflake_set_layout('discord');
-	     CREATE TABLE t (id bigint); CREATE INDEX by_time ON t (snowflake_time(id)); INSERT INTO t VALUES (1)"
-
-	refused "$change" 2BP01 'used by index public.by_time' HINT
+	keeps_layout
 	refused "CREATE OR REPLACE FUNCTION snowflake_layout() RETURNS text LANGUAGE sql AS \$\$SELECT 'js53'\$\$" 2BP01
 	refused "CREATE FUNCTION snowflake_layout() RETURNS text LANGUAGE sql AS 'SELECT NULL::text'" 2BP01
 	refused "CREATE OR REPLACE FUNCTION snowflake_layout(OUT x text) LANGUAGE sql AS 'SELECT NULL::text'" 2BP01
 	refused "CREATE OR REPLACE FUNCTION snowflake_layout() RETURNS text RETURN 'js53'" 42P13
-	is "SELECT snowflake_set_layout('discord')" "$DISCORD"
 	is "SET TimeZone = 'Asia/Tokyo'; SELECT snowflake_min_id('2015-01-01 00:00:00.001 UTC'); RESET TimeZone" 4194304
 }
 
-# Each way in which the owner can take the record away, or put another in its place.
-record_removed()
+# Each way in which the owner can take snowflake_layout() away, or put another in its place.
+function_removed()
 {
 	local way change="SELECT snowflake_set_layout('twitter')"
 	local make="RETURNS text LANGUAGE sql AS \$\$SELECT 'twitter'\$\$"
@@ -76,43 +73,18 @@ record_removed()
 		is "SELECT snowflake_set_layout('discord'); SELECT snowflake_time(1)::date" "$DISCORD"$'\n2015-01-01'
 	done
 	refused "COMMENT ON FUNCTION snowflake_guard_layout() IS NULL; RESET ROLE" 42501
-	# pg_upgrade carries the seal over.
+	# pg_upgrade carries the copy over.
 	contains "$(pg_dump --binary-upgrade -s ids)" "snowflake_guard_layout() IS 'SELECT ''$DISCORD'''"
 }
 
-# Indexes that the catalog, or this transaction's snapshot, does not show as users.
-hidden_users()
+starting_again()
 {
-	local change="SELECT snowflake_set_layout('twitter')" index='CREATE INDEX i ON t (snowflake_time(id))'
-	local replace="CREATE FUNCTION snowflake_layout() RETURNS text LANGUAGE sql AS 'SELECT NULL::text'"
-
-	fresh hidden
-	sql "SET ROLE owner; CREATE EXTENSION devsnowflake; SELECT snowflake_set_layout('discord');
-	     CREATE TABLE t AS SELECT 1::bigint AS id;
-	     CREATE FUNCTION made(bigint) RETURNS timestamptz IMMUTABLE LANGUAGE sql AS 'SELECT snowflake_time(\$1)'"
-	refused "$change; DROP FUNCTION made" 2BP01 'function public.made'
-	sql "CREATE FUNCTION helper(bigint) RETURNS timestamptz LANGUAGE sql AS 'SELECT public.snowflake_time(\$1)';
-	     CREATE FUNCTION snowflake_day(bigint) RETURNS timestamptz IMMUTABLE LANGUAGE sql AS 'SELECT public.helper(\$1)'"
-	refused "BEGIN; CREATE INDEX ON t (snowflake_day(id)); $change; ROLLBACK" 2BP01 'function public.helper'
-	sql "CREATE OR REPLACE FUNCTION snowflake_day(bigint) RETURNS timestamptz IMMUTABLE LANGUAGE sql
-	     AS 'SELECT snowflake_time(\$1)'; DROP FUNCTION helper"
-	refused "$change; DROP FUNCTION snowflake_day" 2BP01 'function public.snowflake_day'
-	refused "BEGIN; $index; ALTER EXTENSION devsnowflake ADD TABLE t; $replace; ROLLBACK" 2BP01 'table public.t'
-
-	sql 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1'
-	psql -qXc "$index" hidden
-	refused "$change; ROLLBACK; DROP INDEX i" 2BP01 'index public.i'
-
-	sql "BEGIN; $index"
-	contains "$(fails psql -qXc "SET lock_timeout = 100; $change" hidden 2>&1)" 'lock timeout'
-	sql ROLLBACK
-	use ids
-}
-
-dropping()
-{
-	is "SET client_min_messages = warning; DROP EXTENSION devsnowflake CASCADE;
+	sql 'SET ROLE owner; CREATE TABLE t (id bigint DEFAULT snowflake_next())'
+	refused "$(manual 'Starting again' | grep EXTENSION)" 2BP01 'column id of table t'
+	is "DROP TABLE t; $(manual 'Starting again' | grep EXTENSION)
 	    SELECT count(*) FROM pg_proc WHERE proname LIKE 'snowflake%'" 0
+	extension_again tsid
+	is 'SELECT snowflake_time(0)::date' 2020-01-01
 }
 
 days()
@@ -182,35 +154,47 @@ dumps()
 dump_over_layout()
 {
 	local prepare="CREATE SCHEMA \"Odd Name\"; CREATE EXTENSION devsnowflake SCHEMA \"Odd Name\";
-		       SELECT \"Odd Name\".snowflake_set_layout('js53'); CREATE TABLE kept AS SELECT 1"
+		       SELECT \"Odd Name\".snowflake_set_layout('js53')"
 
 	pg_restore -l "$WORK/dump" | grep -v 'SCHEMA - Odd' >"$WORK/list"
 	fresh prepared
 	sql "$prepare"
-	contains "$(fails pg_restore -1 -L "$WORK/list" -d prepared "$WORK/dump" 2>&1)" \
-		'There are rows in table public.kept'
-	sql 'TRUNCATE kept'
+	contains "$(fails pg_restore -1 -L "$WORK/list" -d prepared "$WORK/dump" 2>&1)" 'cannot change'
+	sql "DROP SCHEMA \"Odd Name\" CASCADE; ${prepare/js53/discord}"
 	restores prepared -L "$WORK/list"
+}
+
+# The subscriber computes the generated column, and the slot is made first since one server plays both.
+replication()
+{
+	use source
+	sql "CREATE PUBLICATION ids FOR ALL TABLES; SELECT pg_create_logical_replication_slot('ids', 'pgoutput')"
+	fresh subscriber
+	restores subscriber --schema-only --no-publications
+	sql "CREATE SUBSCRIPTION ids CONNECTION 'host=$WORK dbname=source user=postgres' PUBLICATION ids WITH (create_slot = false)"
+	eventually 120 answers "SELECT made = '2016-04-30 11:18:25.796 UTC' FROM \"A\".t"
+	sql 'ALTER SUBSCRIPTION ids DISABLE'
 }
 
 config=${PG_CONFIG:-pg_config}
 make_work
 install_server "$config"
 make_cluster main
-start main
+start main '-c wal_level=logical'
 open_session
 make_roles
-check 'without the module there is no layout until the owner names one' no_layout
+check 'a new database has no layout, and only the owner may state one' no_layout
 check "a layout's text is read as everywhere else, and a bad one changes nothing" layout_texts
-check 'ids are taken apart and put together' decoding
-check 'the layout cannot change under an index' immutable
-check 'nor can it by removing or exchanging its record' record_removed
-check 'nor under a wrapper, or an index that another session builds' hidden_users
-check 'dropping the extension leaves nothing' dropping
+check 'of two sessions that state a layout at once, the second is refused' two_at_once
+check 'ids are taken apart and put together' decodes
+check 'the layout never changes, whatever uses it' immutable
+check 'nor does it by removing or exchanging its function' function_removed
+check 'dropping the extension leaves nothing, and is the way to start again' starting_again
 check 'the recipe for days has the bounds of the command' days
 check 'the recipe for partitions routes and prunes' partitions
 check 'dumps keep the layout, however they are restored' dumps
-check "a dump replaces another layout only where there are no rows" dump_over_layout
+check 'a dump restores over the same layout, and over no other' dump_over_layout
+check 'a logical subscriber decodes as its publisher does' replication
 # shellcheck source=selftests/postgresql/script.sh
 . "$HERE/script.sh"
 # shellcheck source=selftests/postgresql/stand_in.sh

@@ -33,11 +33,9 @@ same_results()
 		      'time_bits=1 machine_bits=31 sequence_bits=31'; do
 		script twins -v layout="$layout"
 		before=$(sql "$SAMPLE; $FIELDS")
-		# With a user, the layout can be set only to what it is.
-		sql "CREATE VIEW v AS SELECT snowflake_time(1); CREATE EXTENSION devsnowflake;
-		     SELECT snowflake_set_layout('$layout')"
+		sql "CREATE EXTENSION devsnowflake; SELECT snowflake_set_layout('$layout')"
 		is "$SAMPLE; $FIELDS" "$before"
-		sql 'DROP VIEW v; DROP EXTENSION devsnowflake'
+		sql 'DROP EXTENSION devsnowflake'
 	done
 }
 
@@ -49,7 +47,7 @@ adoption()
 	script adopted -v layout=sonyflake
 	sql 'CREATE TABLE t (id bigint DEFAULT snowflake_next(), part bigint DEFAULT snowflake_next(8));
 	     CREATE INDEX ON t (snowflake_time(id));
-	     GRANT EXECUTE ON FUNCTION snowflake_next(bigint) TO app;
+	     GRANT EXECUTE ON FUNCTION snowflake_next(bigint) TO app, PUBLIC;
 	     REVOKE EXECUTE ON FUNCTION snowflake_next() FROM PUBLIC'
 	before=$(sql "\\d t"$'\n'"$SAMPLE")
 
@@ -99,8 +97,8 @@ script_failures()
 	local layout
 
 	fresh failing
-	script_refuses 'Name one, as in psql -v layout=twitter' failing
-	script_refuses 'no layout was named' failing -v stand_in=on
+	script_refuses 'as in psql -v layout=twitter' failing
+	script_refuses 'no snowflake layout' failing -v stand_in=on
 	script_refuses 'maybe' failing -v layout=twitter -v stand_in=maybe
 	script_refuses 'invalid snowflake layout' failing -v layout="x'; SELECT 1; --"
 	script_refuses "'1024' is not from 0 to 1023" failing -v layout=twitter -v stand_in=on -v stand_in_machine=1024
@@ -109,7 +107,7 @@ script_failures()
 	script failing -v layout=' Twitter '
 	refused 'SELECT snowflake_next()' 58P01
 	for layout in discord time_bits=40 'machine_bits=9 sequence_bits=13' machine_low=1; do
-		script_refuses 'already has another snowflake layout' failing -v layout="$layout"
+		script_refuses 'cannot change' failing -v layout="$layout"
 	done
 }
 
@@ -136,7 +134,7 @@ owners_grants()
 		if [[ $database == granted ]]; then
 			contains "$(sql 'CREATE EXTENSION devsnowflake')" 'app may no longer call'
 		else
-			contains "$(script $database)" 'app has lost its grant'
+			contains "$(script $database)" 'app may no longer call'
 			sql 'RESET ROLE; CREATE EXTENSION devsnowflake; ALTER FUNCTION snowflake_layout OWNER TO owner'
 		fi
 		is "SELECT bool_or(has_function_privilege(r, 'snowflake_next(bigint)', 'EXECUTE'))
@@ -159,24 +157,50 @@ script_sets_layout()
 {
 	fresh setting
 	script setting -U owner -v layout=discord
-	reads_layouts
+	reads_layouts '_snowflake_parse(' ") ->> 'layout'"
 	decodes
-	refused "SET ROLE app; SELECT snowflake_set_layout('tsid')" 42501
-	is 'SELECT snowflake_layout()' "$DISCORD"
-	sql 'SET ROLE owner; PREPARE epoch AS SELECT snowflake_time(0)::date; PREPARE layout AS SELECT left(snowflake_layout(), 13);
-	     EXECUTE epoch; EXECUTE layout'
-	is "SELECT snowflake_set_layout('tsid') <> ''; EXECUTE epoch; EXECUTE layout" $'t\n2020-01-01\nepoch_ms=1577'
-	sql 'CREATE TABLE t (id bigint); CREATE INDEX i ON t (snowflake_time(id))'
-	refused "SELECT snowflake_set_layout('discord')" 2BP01 'index public.i'
+	keeps_layout
+	sql 'SET ROLE owner; CREATE TABLE t (id bigint); CREATE INDEX i ON t (snowflake_time(id))'
+	refused "$(manual 'Starting again' | grep -v EXTENSION)" 2BP01 'index i'
+	sql 'DROP INDEX i'
+	script_again setting tsid -U owner
+	sql 'CREATE INDEX i ON t (snowflake_time(id)); INSERT INTO t VALUES (1)'
 	# After a restore, and without a layout, the script keeps the database's.
 	fresh setting_copy
-	pg_dump setting | psql -qX -v ON_ERROR_STOP=1 setting_copy
+	pg_dump -Fc -f "$WORK/dump" setting
+	pg_restore --exit-on-error -j 2 -d setting_copy "$WORK/dump"
 	script setting_copy -v stand_in=on
 	is 'SELECT snowflake_time(0)::date, snowflake_next() > 0' '2020-01-01|t'
 	use setting
-	sql 'DROP FUNCTION snowflake_min_id, snowflake_layout; ALTER FUNCTION snowflake_next(bigint) RENAME TO gone'
-	script_refuses 'already has another snowflake layout' setting -U owner -v layout=discord
+	sql 'DROP FUNCTION snowflake_layout'
+	script_refuses 'cannot change' setting -U owner -v layout=discord
 	is 'SELECT snowflake_time(0)::date' 2020-01-01
+}
+
+# Some providers grant every new function to their roles.
+shard_privilege()
+{
+	local may="SELECT has_function_privilege(r, 'snowflake_next(bigint)', 'EXECUTE') FROM unnest('{app,other}'::name[]) r"
+
+	fresh sharded
+	is "ALTER DEFAULT PRIVILEGES GRANT EXECUTE ON FUNCTIONS TO app;
+	    BEGIN; CREATE EXTENSION devsnowflake; $may; ROLLBACK" $'f\nf'
+	script sharded -v layout=twitter
+	is "$may" $'f\nf'
+	sql "$(manual Shards)"
+	script sharded
+	is "$may" $'t\nf'
+}
+
+managed()
+{
+	fresh managed
+	script managed -U owner -v layout=discord
+	sql 'SET ROLE owner; CREATE TABLE orders (id bigint PRIMARY KEY); GRANT ALL ON orders TO app; SET ROLE app'
+	decodes
+	is "INSERT INTO orders VALUES ($(snowflake bounds --layout discord 2026-12-20 2026-12-25 | tail -n 1)), (1);
+	    $(manual 'Rows of some days')" 1
+	refused 'SELECT snowflake_next()' 42501 'programs must supply the ids'
 }
 
 # The defaults keep new functions from the role app.
@@ -199,13 +223,14 @@ script_translates()
 	fresh translating
 	mkdir -m 755 "$WORK/sys"
 	sed "s|/sys/class/misc/snowflake|$WORK/sys|; s|('/dev/snowflake')|('$WORK/sys/id')|" "$SCRIPT" >"$WORK/faked.sql"
-	SCRIPT=$WORK/faked.sql script translating -v layout=twitter
+	local SCRIPT=$WORK/faked.sql
+	script translating -v layout=twitter
 	# The function has a superuser's rights, and must not take these for the catalog's types.
 	sql 'CREATE DOMAIN pg_temp.text AS int CHECK (false); CREATE DOMAIN pg_temp.regprocedure AS int CHECK (false)'
 	while IFS='|' read -r kind host stated id result; do
 		rm -f "$WORK"/sys/*
-		host=$(sql "SELECT snowflake_set_layout('$host')")
-		sql "SELECT snowflake_set_layout('$stated')"
+		host=$(sql "SELECT _snowflake_parse('$host') ->> 'layout'")
+		script_again translating "$stated"
 		for word in $host "machine_shift=$((!${host: -1}))" "id=${id//[a-z_]/0}"; do
 			echo "${word#*=}" >"$WORK/sys/${word%=*}"
 		done
@@ -220,7 +245,7 @@ script_translates()
 	[[ -s $WORK/sys/id ]]
 
 	rm "$WORK"/sys/*
-	sql "SELECT snowflake_set_layout('discord')"
+	script_again translating discord
 	(umask 022 && echo $((EPOCHSECONDS * 1000 - 1288834974657 << 22)) >"$WORK/sys/id")
 	refused 'SELECT snowflake_next()' 55000 'over a day from the present'
 }
@@ -233,6 +258,8 @@ check 'snowflake.sql fails with status 3, and changes nothing' script_failures
 check 'snowflake.sql works in other clients, and with CRLF' other_clients
 check 'a grant of the shard privilege by a mere owner is not taken over' owners_grants
 check "snowflake.sql runs inside a migration's transaction" in_transaction
-check "the script's snowflake_set_layout reads every text, and minds an index" script_sets_layout
+check "the script reads every text, and its layout changes only by starting again" script_sets_layout
+check 'no role has the shard form until it is granted' shard_privilege
+check 'on a managed database the script decodes and gives ranges' managed
 check "the script's functions prune partitions, and are inlined" script_plans
 check "the script translates the host's ids as the library does" script_translates

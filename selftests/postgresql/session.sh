@@ -116,13 +116,44 @@ script_refuses()
 	same $status 3
 }
 
+# script_again DATABASE LAYOUT [OPTION...]: the manual's way to another layout.
+script_again()
+{
+	sql "$(manual 'Starting again' | grep -v EXTENSION)"
+	script "$1" -v layout="$2" "${@:3}"
+}
+
+# extension_again LAYOUT
+extension_again()
+{
+	sql "DROP EXTENSION IF EXISTS devsnowflake; CREATE EXTENSION devsnowflake; SELECT snowflake_set_layout('$1')"
+}
+
+# With the layout discord. The catalog shows none of these as a user of our functions.
+keeps_layout()
+{
+	local user
+
+	for user in '' \
+		"CREATE FUNCTION new_id() RETURNS bigint LANGUAGE sql AS 'SELECT snowflake_next()';
+		 CREATE TABLE t (id bigint DEFAULT new_id())" \
+		"CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.id := snowflake_next(); RETURN NEW; END';
+		 CREATE TABLE t (id bigint); CREATE TRIGGER fill BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION fill()" \
+		"CREATE FUNCTION snowflake_time(text) RETURNS timestamptz IMMUTABLE LANGUAGE sql AS 'SELECT snowflake_time(\$1::bigint)';
+		 CREATE TABLE t (id text); CREATE INDEX ON t (snowflake_time(id))"; do
+		refused "BEGIN; $user; SELECT snowflake_set_layout('tsid'); ROLLBACK" 2BP01 'cannot change' HINT
+	done
+	refused 'SELECT snowflake_set_layout()' 22023 'no snowflake layout was named'
+	is "SELECT snowflake_set_layout('discord') = snowflake_layout(), snowflake_time(0)::date" 't|2015-01-01'
+}
+
 # cases KINDS: those lines of the table that every reader of a layout is held to.
 cases()
 {
 	grep -E "^($1)"$'\t' "$TOP/selftests/lib/layouts.tsv" | tr '\t' '|'
 }
 
-# snowflake_set_layout() has no place for worker_bits, and spells a preset out.
+# reads_layouts BEFORE AFTER: the SQL around a text that spells it out, without worker_bits.
 reads_layouts()
 {
 	local kind text result count=0
@@ -131,8 +162,8 @@ reads_layouts()
 		if [[ $kind == bad ]]; then
 			refused "SELECT snowflake_set_layout('$text')" 22023 'invalid snowflake layout' "$result" HINT
 		else
-			[[ $result != layout=* ]] || result=$(sql "BEGIN; SELECT snowflake_set_layout('${result#*=}'); ROLLBACK")
-			is "BEGIN; SELECT snowflake_set_layout('$text'); ROLLBACK" "${result% worker_bits=*}"
+			[[ $result != layout=* ]] || result=$(sql "BEGIN; SELECT $1'${result#*=}'$2; ROLLBACK")
+			is "BEGIN; SELECT $1'$text'$2; ROLLBACK" "${result% worker_bits=*}"
 		fi
 		count=$((count + 1))
 	done < <(cases 'text|bad')

@@ -40,9 +40,10 @@ script_follows_layout()
 {
 	fresh following
 	script following -v layout=twitter -v stand_in=on
-	sql "SELECT snowflake_next(); SELECT snowflake_set_layout('tsid')"
+	sql 'SELECT snowflake_next()'
+	script_again following tsid -v stand_in=on
 	is "SELECT abs(extract(epoch FROM now() - snowflake_time(snowflake_next()))) < 300" t
-	sql "SELECT snowflake_set_layout('epoch_ms=9000000000000')"
+	script_again following epoch_ms=9000000000000 -v stand_in=on
 	refused 'SELECT snowflake_next()' 2200H 'outside the years'
 }
 
@@ -51,10 +52,11 @@ extension_stand_in()
 	fresh ci
 	sql 'ALTER DATABASE ci SET devsnowflake.stand_in = on'
 	use ci
-	is 'SET ROLE owner; CREATE EXTENSION devsnowflake; SELECT snowflake_time(0)::date' 2010-11-04
-	sql "SELECT snowflake_set_layout('time_bits=30')"
+	refused 'SET ROLE owner; CREATE EXTENSION devsnowflake; SELECT snowflake_next()' 55000 'no snowflake layout'
+	extension_again time_bits=30
 	refused 'SELECT snowflake_next()' 2200H 'outside the years'
-	sql "SELECT snowflake_set_layout('sonyflake'); RESET ROLE"
+	extension_again sonyflake
+	sql 'RESET ROLE'
 	first_of_ticks 'count(DISTINCT snowflake_sequence(id)) > 10' t
 	grep -q 'LOG:  devsnowflake.stand_in is on' "$WORK/main.log"
 	serves_sessions ci

@@ -36,7 +36,8 @@ extension_dump()
 }
 
 # A database that stays in place has these functions, and calls today's library by their symbols.
-# That of 0.2.0 differs only in having no comment on the guard.
+# That of 0.2.0 differs only in having no comment on the guard. A layout that was taken from the
+# host was stored just as a stated one.
 extension_in_place()
 {
 	same "$(grep -vxF "$(sql 'SELECT oid::regprocedure, prosrc FROM pg_proc WHERE probin IS NOT NULL')" "$FROZEN/symbols.txt")" ''
@@ -44,7 +45,7 @@ extension_in_place()
 	use extension
 	unchanged
 	refused "SET ROLE owner; BEGIN; DROP FUNCTION snowflake_layout();
-		 SELECT snowflake_set_layout('twitter'); ROLLBACK" 2BP01 'only a superuser may put back'
+		 SELECT snowflake_set_layout('twitter'); ROLLBACK" 42501 'only a superuser may put it back'
 	# The step that the changelog gives.
 	sql 'RESET ROLE; SELECT snowflake_set_layout(snowflake_layout()); DROP FUNCTION snowflake_layout()'
 	refused 'SELECT snowflake_time(1)' 55000 "snowflake_set_layout('sonyflake')"
@@ -58,8 +59,9 @@ script_dump()
 	restore "$database" script.sql "script-$1.sql"
 	is 'SELECT snowflake_next() & 65535' 7
 	refused 'CREATE EXTENSION devsnowflake' 42723 'Run this version of snowflake.sql first'
-	script_refuses 'already has another snowflake layout' "$database" -v layout=sonyflake2
-	script "$database"
+	script_refuses 'cannot change' "$database" -v layout=sonyflake2
+	contains "$(script "$database")" 'PUBLIC may no longer call'
+	refused 'SET ROLE app; SELECT snowflake_next(1); RESET ROLE' 42501
 	unchanged
 	sql 'CREATE EXTENSION devsnowflake'
 	unchanged

@@ -210,13 +210,3 @@ uint64_t device_draw(const struct snowflake_layout *layout)
 		return id;
 	return draw_slowly(layout);
 }
-
-struct snowflake_layout device_layout(void)
-{
-	int err = enter(NULL);
-
-	if (err)
-		fail(err);
-	device_close();
-	return source.device.host;
-}

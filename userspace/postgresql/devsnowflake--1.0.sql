@@ -10,14 +10,15 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 -- and then replaced in place, so whatever uses them stays. Their helpers are dropped last.
 DO $$
 DECLARE
-	constants CONSTANT regprocedure := to_regprocedure('@extschema@._snowflake_constants()');
-	layout CONSTANT text := split_part(prosrc, '''', 2)::jsonb ->> 'layout' FROM pg_proc WHERE oid = constants;
+	parser CONSTANT regprocedure := to_regprocedure('@extschema@._snowflake_parse(text)');
+	layout CONSTANT text := nullif(split_part(prosrc, '''', 2), '') FROM pg_proc
+		WHERE oid = to_regprocedure('@extschema@.snowflake_layout()');
 	shard CONSTANT regprocedure := to_regprocedure('@extschema@.snowflake_next(bigint)');
 	old CONSTANT regprocedure[] := ARRAY(SELECT to_regprocedure('@extschema@.snowflake_' || unnest(ARRAY[
 		'next()', 'next(bigint)', 'time(bigint)', 'machine(bigint)', 'sequence(bigint)', 'min_id(timestamptz)',
 		'max_id(timestamptz)', 'compose(timestamptz, bigint, bigint)', 'layout()', 'set_layout(text)'])));
 	helpers CONSTANT regprocedure[] := ARRAY(SELECT oid FROM pg_proc WHERE pronamespace = '@extschema@'::regnamespace
-		AND proname ~ '^_snowflake_(constants|parse|host|store|draw|stand_in|field|held|tick)$');
+		AND proname ~ '^_snowflake_(parse|host|same|draw|stand_in|shard)$');
 	creator CONSTANT oid := extowner FROM pg_extension WHERE extname = 'devsnowflake';
 	f regprocedure;
 	former regrole;
@@ -26,10 +27,10 @@ BEGIN
 	PERFORM set_config('devsnowflake.adopted', coalesce(layout, ''), true),
 		set_config('devsnowflake.adopted_helpers', array_to_string(helpers, ', '), true),
 		set_config('devsnowflake.adopted_stand_in', (pg_get_functiondef(old[1]) ~ '_stand_in' IS TRUE)::text, true);
-	IF (layout IS NULL OR num_nulls(VARIADIC old) > 0) AND num_nonnulls(VARIADIC old || constants) > 0 THEN
+	IF (layout IS NULL OR num_nulls(VARIADIC old || parser) > 0) AND num_nonnulls(VARIADIC old) > 0 THEN
 		RAISE duplicate_function USING
 			MESSAGE = format('%s already exists, but not with all that this version of snowflake.sql makes',
-					 (array_remove(old || constants, NULL))[1]),
+					 (array_remove(old, NULL))[1]),
 			HINT = 'Run this version of snowflake.sql first, or create the extension in another schema.';
 	ELSIF layout IS NULL THEN
 		RETURN;
@@ -64,7 +65,7 @@ BEGIN
 END
 $$;
 
--- The record of the layout and its seal, which record.c explains.
+-- The layout and its copy, which database.c explains.
 CREATE OR REPLACE FUNCTION @extschema@.snowflake_layout() RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE AS 'SELECT NULL::text';
 ALTER FUNCTION @extschema@.snowflake_layout() DEPENDS ON EXTENSION devsnowflake;
@@ -76,15 +77,7 @@ COMMENT ON FUNCTION @extschema@.snowflake_guard_layout() IS 'SELECT NULL::text';
 CREATE OR REPLACE FUNCTION @extschema@.snowflake_set_layout(layout text DEFAULT NULL) RETURNS text
 LANGUAGE c VOLATILE AS 'MODULE_PATHNAME', 'devsnowflake_set_layout';
 
--- Any other database takes the loaded layout, or has none for now: a restore must get
--- past this point.
-DO $$
-BEGIN
-	PERFORM @extschema@.snowflake_set_layout(nullif(current_setting('devsnowflake.adopted'), ''));
-EXCEPTION WHEN system_error OR insufficient_privilege THEN
-	NULL;
-END
-$$;
+SELECT @extschema@.snowflake_set_layout(layout) FROM current_setting('devsnowflake.adopted') layout WHERE layout <> '';
 
 ALTER EXTENSION devsnowflake DROP FUNCTION @extschema@.snowflake_layout();
 ALTER FUNCTION @extschema@.snowflake_layout() OWNER TO @extowner@;
@@ -174,6 +167,8 @@ BEGIN
 
 		IF f = shard THEN
 			EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', f);
+			-- A new function has only what ALTER DEFAULT PRIVILEGES gave.
+			CONTINUE WHEN current_setting('devsnowflake.adopted') = '';
 		ELSIF NOT has_function_privilege('public', f, 'EXECUTE') THEN
 			EXECUTE format('GRANT ALL ON FUNCTION %s TO PUBLIC', f);
 			again := again || format('REVOKE ALL ON FUNCTION %s FROM PUBLIC;', f);

@@ -44,16 +44,10 @@ HIDDEN struct snowflake_layout layout_parse(const char *words);
 HIDDEN char *layout_spell(const struct snowflake_layout *layout);
 HIDDEN const char *layout_name(const struct snowflake_layout *layout);
 
-/* record.c */
+/* database.c */
 
 /* The database's layout, for a call of one of the extension's functions. Never NULL. */
-HIDDEN const struct snowflake_layout *record_layout(FunctionCallInfo fcinfo);
-
-/*
- * The same, for a function whose result may be stored in an index. If the transaction has
- * written, no other can change the layout until it ends.
- */
-HIDDEN const struct snowflake_layout *record_hold_layout(FunctionCallInfo fcinfo);
+HIDDEN const struct snowflake_layout *database_layout(FunctionCallInfo fcinfo);
 
 /* device.c */
 
@@ -61,9 +55,6 @@ HIDDEN const struct snowflake_layout *record_hold_layout(FunctionCallInfo fcinfo
 HIDDEN uint64_t device_draw(const struct snowflake_layout *layout);
 
 HIDDEN void device_close(void);
-
-/* The loaded module's layout. */
-HIDDEN struct snowflake_layout device_layout(void);
 
 /* stand_in.c */
 

@@ -44,13 +44,13 @@ static int64 last_tick(const struct snowflake_layout *layout)
 PG_FUNCTION_INFO_V1(devsnowflake_next);
 Datum devsnowflake_next(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_INT64(draw(record_layout(fcinfo)));
+	PG_RETURN_INT64(draw(database_layout(fcinfo)));
 }
 
 PG_FUNCTION_INFO_V1(devsnowflake_next_in_shard);
 Datum devsnowflake_next_in_shard(PG_FUNCTION_ARGS)
 {
-	const struct snowflake_layout *layout = record_layout(fcinfo);
+	const struct snowflake_layout *layout = database_layout(fcinfo);
 	uint64_t shard = field_argument(fcinfo, 0, "shard", snowflake_machine_max(layout));
 	uint64_t id = draw(layout);
 
@@ -62,7 +62,7 @@ Datum devsnowflake_next_in_shard(PG_FUNCTION_ARGS)
 PG_FUNCTION_INFO_V1(devsnowflake_time);
 Datum devsnowflake_time(PG_FUNCTION_ARGS)
 {
-	const struct snowflake_layout *layout = record_hold_layout(fcinfo);
+	const struct snowflake_layout *layout = database_layout(fcinfo);
 	int64 id = PG_GETARG_INT64(0), tick = id >> snowflake_time_shift(layout);
 	TimestampTz epoch = ((int64)layout->epoch_ms - POSTGRES_EPOCH_MS) * 1000, t;
 
@@ -78,20 +78,20 @@ Datum devsnowflake_time(PG_FUNCTION_ARGS)
 PG_FUNCTION_INFO_V1(devsnowflake_machine);
 Datum devsnowflake_machine(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_INT64(snowflake_machine_of(record_hold_layout(fcinfo), PG_GETARG_INT64(0)));
+	PG_RETURN_INT64(snowflake_machine_of(database_layout(fcinfo), PG_GETARG_INT64(0)));
 }
 
 PG_FUNCTION_INFO_V1(devsnowflake_sequence);
 Datum devsnowflake_sequence(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_INT64(snowflake_sequence_of(record_hold_layout(fcinfo), PG_GETARG_INT64(0)));
+	PG_RETURN_INT64(snowflake_sequence_of(database_layout(fcinfo), PG_GETARG_INT64(0)));
 }
 
 /* Both bounds are clamped so that a range wholly outside the layout's years is empty. */
 PG_FUNCTION_INFO_V1(devsnowflake_min_id);
 Datum devsnowflake_min_id(PG_FUNCTION_ARGS)
 {
-	const struct snowflake_layout *layout = record_hold_layout(fcinfo);
+	const struct snowflake_layout *layout = database_layout(fcinfo);
 	int64 tick = layout_tick_at(layout, PG_GETARG_TIMESTAMPTZ(0));
 
 	if (tick > last_tick(layout))
@@ -102,7 +102,7 @@ Datum devsnowflake_min_id(PG_FUNCTION_ARGS)
 PG_FUNCTION_INFO_V1(devsnowflake_max_id);
 Datum devsnowflake_max_id(PG_FUNCTION_ARGS)
 {
-	const struct snowflake_layout *layout = record_hold_layout(fcinfo);
+	const struct snowflake_layout *layout = database_layout(fcinfo);
 	int64 tick = layout_tick_at(layout, PG_GETARG_TIMESTAMPTZ(0));
 
 	if (tick < 0)
@@ -115,7 +115,7 @@ Datum devsnowflake_max_id(PG_FUNCTION_ARGS)
 PG_FUNCTION_INFO_V1(devsnowflake_compose);
 Datum devsnowflake_compose(PG_FUNCTION_ARGS)
 {
-	const struct snowflake_layout *layout = record_hold_layout(fcinfo);
+	const struct snowflake_layout *layout = database_layout(fcinfo);
 	TimestampTz t = PG_GETARG_TIMESTAMPTZ(0);
 	int64 tick = layout_tick_at(layout, t);
 	uint64_t machine = field_argument(fcinfo, 1, "machine", snowflake_machine_max(layout));
