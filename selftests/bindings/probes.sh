@@ -22,6 +22,7 @@
 #                            The keys are url, token, max_age_ms, timeout_ms and clocks, and
 #                            values are URL-encoded. "clocks" names a symbolic link, whose text is
 #                            the client's wall and monotonic time, in milliseconds.
+#   token TEXT               replaces the token
 #   settle                   lets the fetch in flight end
 #   begin, end               starts a draw in the background; gives its id
 #   impatient                draws an id, but ends any wait at once

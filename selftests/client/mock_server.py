@@ -26,8 +26,12 @@ class Request(BaseHTTPRequestHandler):
     server: Mock
 
     def handle(self) -> None:
+        self.server.open.add(self)
         with suppress(OSError):
+            if self.server.greetings:
+                self.server.greetings.pop(0)(self)
             super().handle()
+        self.server.open.remove(self)
 
     def log_message(self, *arguments: object) -> None:
         pass
@@ -65,7 +69,6 @@ class Request(BaseHTTPRequestHandler):
 
     def hang(self) -> None:
         self.rfile.read()
-        self.server.abandoned += 1
 
     def pour(self, size: int = 1, pause: float = 0.02, head: bytes = _HEAD) -> None:
         self.wfile.write(head)
@@ -95,9 +98,10 @@ class Mock(ThreadingTCPServer):
         super().__init__((host, 0), Request)
         self.answer = answer
         self.script: list[Answer] = []
+        self.greetings: list[Answer] = []  # for new connections, before any handshake
+        self.open: set[Request] = set()
         self.requests: list[Request] = []
         self.given: list[int] = []
-        self.abandoned = 0
         self.gate = threading.Event()
         self.gate.set()
         self.url = f"{'https' if certificate else 'http'}://{host}:{self.server_address[1]}"

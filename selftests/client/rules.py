@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import random
 import re
+import signal
 import socket
 import time
 
@@ -124,7 +125,7 @@ def a_failed_prefetch_costs_no_id_and_is_not_repeated(t: Trial) -> None:
     t.waits(2)
     server.answer = says(503, "no grant")
     same(t.waits(7), 0)
-    same(len(server.counts), 3)
+    same(len(server.counts), 4)
     t.fails("503 no grant")
     server.answer = Request.give
     t.ids()
@@ -159,14 +160,15 @@ def closing_ends_the_waits_and_the_fetch(t: Trial) -> None:
     until(lambda: server.requests)
     t.ask("close")
     t.fails(error="closed", command="end")
-    until(lambda: server.abandoned)
+    until(lambda: not server.open)
     same((server.counts, spare.counts), ([1], []))
 
 
 @case
-def closing_drops_the_buffer(t: Trial) -> None:
-    t.prefetched()
+def closing_drops_the_buffer_and_the_connection(t: Trial) -> None:
+    server, _ = t.prefetched()
     t.ask("close keep")
+    until(lambda: not server.open, 3)  # Java drops an idle connection by itself, but later.
     if t.language in ("go", "java"):
         t.fails(error="closed")
     else:
@@ -183,7 +185,9 @@ def bad_options_are_refused_at_once_without_their_secrets(t: Trial) -> None:
     answers = [t.remote([good, url]) for url in urls]
     answers += [t.remote([], token="s3cret"), t.remote([good], token="s3cret\r\nA: b")]
     # In Go, an option that is zero is one that was left out.
-    answers += [t.remote([good], max_age_ms=age) for age in (-1, 0) if age or t.language != "go"]
+    for bad in [-1] if t.language == "go" else [-1, 0]:
+        answers += [t.remote([good], max_age_ms=bad), t.remote([good], timeout_ms=bad)]
+    answers += [t.remote([good], timeout_ms=3_600_001)]
     assert all(re.match("invalid (?!.*s3cret).", answer) for answer in answers), answers
     t.remote([])
 
@@ -205,6 +209,17 @@ def a_request_has_the_prefix_the_layout_and_the_token(t: Trial) -> None:
 
 
 @case
+def the_token_can_be_replaced(t: Trial) -> None:
+    server = t.serve(gives(1), token="old")
+    t.ids()
+    contains(t.ask("token s3cret\x7f"), "invalid", "one word")
+    same(t.ask("token s3cret"), "replaced")
+    server.answer = says(401, "s3cret is wrong")
+    t.fails("401 [token] is wrong")
+    same(server.requests[-1].headers["Authorization"], "Bearer s3cret")
+
+
+@case
 def each_cause_is_named_and_the_client_stays_with_the_server_that_answers(t: Trial) -> None:
     causes = {
         Mock(says(503, "no grant\n")): "503 no grant",
@@ -223,15 +238,22 @@ def each_cause_is_named_and_the_client_stays_with_the_server_that_answers(t: Tri
     contains(said.split(f"; {dead}: ")[1].lower(), "refused")
     servers[2].answer = gives(1)
     t.ids("batch 5")
-    same([len(server.counts) for server in servers[:2] + servers[3:]], [2, 2, 1, 1, 1, 1])
+    same([len(server.counts) for server in servers[:2] + servers[3:]], [4, 4, 2, 2, 2, 2])
 
 
 @case
-def a_server_that_hangs_or_trickles_costs_one_timeout(t: Trial) -> None:
+def a_server_that_hangs_or_trickles_times_out_twice(t: Trial) -> None:
     answers = Request.hang, Request.pour, lambda request: request.pour(head=b"HTTP/1.1 200 O")
     t.use(*(servers := [Mock(answer) for answer in answers]), timeout_ms=200)
     t.fails(*(f"{server.url}: no answer in 0.2s" for server in servers))
-    assert all(len(server.counts) <= 1 for server in servers)
+    assert all(len(server.counts) <= 2 for server in servers)
+
+
+@case
+def after_a_timeout_the_other_servers_come_first(t: Trial) -> None:
+    t.use(hung := Mock(Request.hang), Mock(Request.give), timeout_ms=1000)
+    t.ids()
+    same(hung.counts, [1])
 
 
 @case
@@ -239,14 +261,43 @@ def a_late_answer_is_asked_for_once_more(t: Trial) -> None:
     server = t.serve(says(500, "enough"))
     server.script = [t.takes(1001)] * 4
     t.fails("its answer took longer than")
-    same(server.counts, [1, 1])
+    same((server.counts, server.connections), ([1, 1], 1))
 
 
 @case
-def a_freeze_is_not_the_servers_fault(t: Trial) -> None:
-    for answer in Request.hang_up, says(408, "too slow"):
-        t.serve().script = [t.takes(PATIENCE_MS * 3 // 2, answer)]
-        t.ids()
+def a_pause_is_not_the_servers_fault(t: Trial) -> None:
+    def pause(request: Request) -> None:
+        t.probe.send_signal(signal.SIGSTOP)
+        time.sleep(2.1)
+        t.probe.send_signal(signal.SIGCONT)
+        time.sleep(0.1)
+        request.give()
+
+    t.remote([(server := Mock(Request.give)).url, (spare := Mock(Request.give)).url])
+    server.script = [pause]
+    t.ids()
+    same(spare.counts, [])
+
+
+@case
+def a_slow_first_handshake_does_not_fail_the_draw(t: Trial) -> None:
+    t.use(server := Mock(Request.give, "trusted"), timeout_ms=2000)
+    server.greetings = [lambda _: time.sleep(2.5)]
+    t.ids()
+
+
+@case
+def a_stale_connection_is_replaced(t: Trial) -> None:
+    # A load balancer has forgotten the first connection, or has tied it to a sick server.
+    def answer(request: Request) -> None:
+        stale = request.client_address == request.server.requests[0].client_address
+        (fault if stale else gives(1))(request)
+
+    for fault in Request.hang, says(503, "no grant"), says(200, "<html>\n"):
+        server = t.serve(answer, timeout_ms=1000)
+        server.script = [gives(1)]
+        same(t.ids("batch 2"), server.given[:2])
+        t.settle()
 
 
 @case
@@ -293,7 +344,7 @@ def spelled_out(runs: str) -> list[int]:
 def accepts(t: Trial, server: Mock, text: str) -> bool:
     """Say whether a new client takes this answer. If so, it must give exactly those ids."""
     t.use(server)
-    server.script = [says(200, text)]
+    server.script = [says(200, text)] * 2
     answer = t.ask("batch 12")
     t.settle()
     if GARBLED in answer:

@@ -16,18 +16,16 @@ from trial import Trial, contains, only, same, until
 PRELUDES = {
     "python": """
         import devsnowflake as d, os, sys
-        from devsnowflake import _client, _servers
-        _client.TIMEOUT = _servers.TIMEOUT = 60
         urls = sys.argv[1:]
-        def use(url, **options): d.configure(url=url, max_age=400, **options)
+        def use(url, **options):
+            d.configure(url=url, **{"max_age": 400, "timeout": 60, **options})
         use(urls[0])
     """,
     "node": """
         const entry = require.resolve('devsnowflake'), d = require(entry);
-        const patience = `require('${entry}/../lib/servers.js').Servers.timeoutMs = 60000;`;
         const urls = process.argv.slice(1);
-        eval(patience);
-        const use = (url, options) => d.configure({ url, maxAgeMs: 400000, ...options });
+        const use = (url, options) =>
+          d.configure({ url, maxAgeMs: 400000, timeoutMs: 60000, ...options });
         use(urls[0]);
     """,
 }
@@ -41,8 +39,9 @@ def program(t: Trial, code: str, *servers: Mock, first: str = "") -> str:
         code = f"(async () => {{ {code} }})()"
     command = [interpreter, "-e" if t.language == "node" else "-c", code]
     command += [server.url for server in servers or [Mock(Request.give)]]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=os.path.dirname(probe))
-    assert done.returncode == 0, done.stderr
+    folder = os.path.dirname(probe)
+    done = subprocess.run(command, capture_output=True, text=True, cwd=folder, timeout=30)
+    assert done.returncode == 0 and "Exception" not in done.stderr, done.stderr
     return done.stdout
 
 
@@ -85,6 +84,7 @@ def a_fork_during_a_wait_splits_no_batch(t: Trial) -> None:
 @only("python")
 def a_handler_that_draws_as_a_batch_arrives_gets_no_later_id(t: Trial) -> None:
     code = """
+        from devsnowflake import _client
         class Interrupted(_client.Future):
             def result(self):
                 if not drawn:
@@ -111,6 +111,22 @@ def asyncio_runs_and_one_task_may_be_cancelled(t: Trial) -> None:
 
 
 @only("python")
+def a_loop_that_lags_still_gets_its_ids(t: Trial) -> None:
+    code = """
+        import asyncio, time
+        use(urls[0], max_age=0.5)
+        async def main():
+            task = asyncio.create_task(d.next_ids_async(3))
+            while not task.done():
+                time.sleep(0.3)
+                await asyncio.sleep(0)
+            print(len(task.result()))
+        asyncio.run(main())
+    """
+    same(program(t, code, Mock(gives(1))), "3\n")
+
+
+@only("python")
 def other_greenlets_run(t: Trial) -> None:
     if os.getenv("WITHOUT_GEVENT"):
         raise SkipTest("this Python has no gevent")
@@ -122,6 +138,7 @@ def other_greenlets_run(t: Trial) -> None:
             drawing = [gevent.spawn(d.next_id) for _ in range(9)]
             gevent.sleep(0)
             print(drawing[0].ready(), len({{job.get() for job in drawing}}))
+            d.next_ids(1000)
         """
         same(program(t, code, Mock(slowly)), "False 9\n")
 
@@ -134,6 +151,47 @@ def an_exit_lets_the_fetch_in_flight_end(t: Trial) -> None:
         d.next_id(); d.next_id(); d.next_ids(7)
     """
     same(program(t, code, Mock(slowly)), "1\n")
+
+
+@only("python")
+def a_daemon_thread_that_retries_does_not_hold_up_the_exit(t: Trial) -> None:
+    server = Mock(Request.give, "trusted")
+    server.greetings = [lambda _: time.sleep(60)] * 200
+    code = """
+        import contextlib, threading
+        use(urls[0], timeout=0.2)
+        failed = threading.Event()
+        def retry():
+            while True:
+                with contextlib.suppress(OSError): d.next_id()
+                failed.set()
+        threading.Thread(target=retry, daemon=True).start()
+        failed.wait()
+    """
+    program(t, code, server)
+
+
+@only("python")
+def an_answer_that_trickles_leaves_no_thread(t: Trial) -> None:
+    code = """
+        import threading
+        use(urls[0], timeout=0.2)
+        try: d.next_id()
+        except OSError as error: print(error)
+        for thread in set(threading.enumerate()) - {threading.main_thread()}: thread.join()
+    """
+    contains(program(t, code, Mock(Request.pour)), "no answer in 0.2s")
+
+
+@only("python")
+def it_draws_at_exit_where_no_thread_can_start(t: Trial) -> None:
+    code = """
+        import atexit, threading
+        def refuse(thread): raise RuntimeError("can't create new thread at interpreter shutdown")
+        atexit.register(lambda: print(len({d.next_id() for _ in range(20)})))
+        threading.Thread.start = refuse  # as Python 3.12 does
+    """
+    same(program(t, code), "20\n")
 
 
 @only("python")
@@ -199,10 +257,27 @@ def promises_get_rising_ids_and_configure_ends_no_wait(t: Trial) -> None:
 
 
 @only("node")
+def a_fetch_that_the_runtime_dropped_is_abandoned(t: Trial) -> None:
+    # When a request to workerd ends, its timers never fire and its connections stay silent.
+    code = """
+        use(urls[0], { timeoutMs: 2000 });
+        const timers = { setInterval, setTimeout }, first = new AbortController();
+        globalThis.setInterval = globalThis.setTimeout = () => {};
+        d.nextIdAsync(first).catch(() => {});
+        first.abort();
+        Object.assign(globalThis, timers);
+        console.log(`${await d.nextIdAsync()}`);
+        d.close();
+    """
+    (server := Mock(Request.give)).script = [Request.hang]
+    same([int(program(t, code, server))], server.given)
+
+
+@only("node")
 def a_process_ends_when_idle_loads_no_addon_and_has_its_workers_follow_it(t: Trial) -> None:
     code = """
         process.dlopen = null;
-        const draw = patience + `require('${entry}').nextIdAsync().then(console.log)`;
+        const draw = `require('${entry}').nextIdAsync().then(console.log)`;
         eval(draw);
         new (require('node:worker_threads').Worker)(draw, { eval: true });
     """

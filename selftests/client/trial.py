@@ -42,8 +42,8 @@ def contains(text: str, *parts: str) -> None:
         assert part in text, f"{text!r} lacks {part!r}"
 
 
-def until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + PATIENCE_MS / 2000
+def until(condition: Callable[[], object], seconds: float = PATIENCE_MS / 2000) -> None:
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.005)

@@ -43,7 +43,7 @@ func device() *devsnowflake.Generator {
 	if generator == nil {
 		generator = must(devsnowflake.OpenWith(options))
 		local = generator.Local()
-		rig(generator, given.Get("timeout_ms"), given.Get("clocks"))
+		rig(generator, given.Get("clocks"))
 	}
 	return generator
 }
@@ -129,14 +129,20 @@ func run(line string) string {
 	case "remote":
 		run("close")
 		given = must(url.ParseQuery(strings.Join(args, "&")))
-		options.URL, options.Token, options.MaxAge = given["url"], given.Get("token"), 0
+		options.URL, options.Token, options.MaxAge, options.Timeout = given["url"], given.Get("token"), 0, 0
 		if given.Has("max_age_ms") {
 			options.MaxAge = milliseconds(given.Get("max_age_ms"))
+		}
+		if given.Has("timeout_ms") {
+			options.Timeout = milliseconds(given.Get("timeout_ms"))
 		}
 		if rest != "" {
 			device()
 		}
 		return "remote"
+	case "token":
+		check(device().SetToken(rest))
+		return "replaced"
 	case "settle":
 		settle(device())
 		return "settled"

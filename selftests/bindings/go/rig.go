@@ -30,10 +30,7 @@ func field[T any](g *devsnowflake.Generator, path ...string) *T {
 	return (*T)(value.Addr().UnsafePointer())
 }
 
-func rig(g *devsnowflake.Generator, timeout, clocks string) {
-	if timeout != "" {
-		*field[time.Duration](g, "servers", "timeout") = milliseconds(timeout)
-	}
+func rig(g *devsnowflake.Generator, clocks string) {
 	if clocks != "" {
 		*field[func() moment](g, "servers", "now") = func() moment {
 			wall, monotonic, _ := strings.Cut(must(os.Readlink(clocks)), " ")

@@ -36,12 +36,17 @@ final class Probe {
 
   private static Snowflake device() {
     if (open == null && !given.isEmpty()) {
-      String age = given.get("max_age_ms");
-      open = age == null
-          ? Snowflake.remote(stated, urls, given.get("token"))
-          : Snowflake.remote(
-              stated, urls, given.get("token"), Duration.ofMillis(Long.parseLong(age)));
-      Rig.apply(open, given.getOrDefault("timeout_ms", ""), given.getOrDefault("clocks", ""));
+      String token = given.get("token");
+      Duration age = Duration.ofMillis(Long.parseLong(given.getOrDefault("max_age_ms", "1000")));
+      if (given.containsKey("timeout_ms")) {
+        Duration timeout = Duration.ofMillis(Long.parseLong(given.get("timeout_ms")));
+        open = Snowflake.remote(stated, urls, token, age, timeout);
+      } else if (given.containsKey("max_age_ms")) {
+        open = Snowflake.remote(stated, urls, token, age);
+      } else {
+        open = Snowflake.remote(stated, urls, token);
+      }
+      Rig.apply(open, given.getOrDefault("clocks", ""));
     } else if (open == null) {
       open = stated == null ? Snowflake.open() : Snowflake.open(stated);
     }
@@ -170,6 +175,9 @@ final class Probe {
         return remote(words);
       case "batch":
         return join(" ", fill(device(), Integer.parseInt(rest)));
+      case "token":
+        device().setToken(rest);
+        return "replaced";
       case "settle":
         Rig.settle(device());
         return "settled";

@@ -29,13 +29,10 @@ public final class Rig {
     }
   }
 
-  /** Replaces the timeout and the clocks, each unless it is empty. */
-  public static void apply(Snowflake client, String timeoutMs, String clocks) {
+  /** Replaces the clocks, unless the name is empty. */
+  public static void apply(Snowflake client, String clocks) {
     try {
       Object servers = field(Client.class, "servers").get(client);
-      if (!timeoutMs.isEmpty()) {
-        field(Servers.class, "timeout").set(servers, Long.parseLong(timeoutMs) * 1_000_000);
-      }
       if (!clocks.isEmpty()) {
         field(Servers.class, "clocks").set(servers, (Supplier<Moment>) () -> read(clocks));
       }

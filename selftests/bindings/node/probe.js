@@ -13,21 +13,15 @@ const testing = require('devsnowflake/testing');
 const { Layout, nextId, nextIds } = snowflake;
 const { Servers } = require(require.resolve('devsnowflake').replace(/index.js$/, 'lib/servers.js'));
 const options = {};
-const real = {
-  timeoutMs: Servers.timeoutMs,
-  fetch: Servers.prototype.fetch,
-  wall: Date.now,
-  monotonic: performance.now,
-};
+const real = { fetch: Servers.prototype.fetch, wall: Date.now, monotonic: performance.now };
 let begun, fetched;
 
 Servers.prototype.fetch = function (...args) {
   return (fetched = real.fetch.apply(this, args));
 };
 
-function rig(timeoutMs, clocks) {
+function rig(clocks) {
   const reader = (index) => () => Number(readlinkSync(clocks).split(' ')[index]);
-  Servers.timeoutMs = timeoutMs || real.timeoutMs;
   Date.now = clocks ? reader(0) : real.wall;
   performance.now = clocks ? reader(1) : real.monotonic;
 }
@@ -55,8 +49,7 @@ function change(changes) {
   snowflake.configure(Object.assign(options, changes));
 }
 
-async function mixed(rounds, remote, timeoutMs) {
-  Servers.timeoutMs = timeoutMs;
+async function mixed(rounds, remote) {
   // A client's synchronous forms do not wait.
   if (remote) return (await commands.ids(rounds * 100)).join();
   const ids = [];
@@ -72,7 +65,7 @@ const commands = {
   async: async () => [await snowflake.nextIdAsync()],
   fill: (count) => nextIds(Number(count)).filter((_, i) => i === 0 || i === count - 1),
   threads(rounds) {
-    const workerData = [rounds, options.url, Servers.timeoutMs];
+    const workerData = [rounds, options.url];
     const start = () => once(new Worker(__filename, { workerData }), 'message');
     return Promise.all([start(), start(), start(), mixed(...workerData)]);
   },
@@ -84,14 +77,16 @@ const commands = {
   state: (...words) => change({ layout: words.join(' ') || undefined }) ?? ['stated'],
   remote(...words) {
     const given = new URLSearchParams(words.join('&'));
-    rig(Number(given.get('timeout_ms')), given.get('clocks'));
+    rig(given.get('clocks'));
     change({
       url: given.has('url') ? given.getAll('url') : undefined,
       token: given.get('token') ?? undefined,
       maxAgeMs: given.has('max_age_ms') ? Number(given.get('max_age_ms')) : undefined,
+      timeoutMs: given.has('timeout_ms') ? Number(given.get('timeout_ms')) : undefined,
     });
     return ['remote'];
   },
+  token: (token) => snowflake.configure({ ...options, token }) ?? ['replaced'],
   settle: () => Promise.allSettled([fetched]).then(() => setImmediate(['settled'])),
   begin() {
     (begun = commands.async()).catch(() => {});

@@ -14,7 +14,6 @@ import devsnowflake
 from devsnowflake import Layout, _backend
 
 OPTIONS = {}
-REAL = {}
 BEGUN = []
 
 
@@ -60,24 +59,23 @@ def change(**changes):
     devsnowflake.configure(**OPTIONS)
 
 
-def rig(timeout_ms, clocks):
-    from devsnowflake import _client, _servers
+def rig(clocks):
+    from devsnowflake import _servers
 
     def reader(index):
         return lambda: int(os.readlink(clocks).split()[index]) / 1000
 
-    default = REAL.setdefault("timeout", _servers.TIMEOUT)
-    _client.TIMEOUT = _servers.TIMEOUT = int(timeout_ms) / 1000 if timeout_ms else default
     _servers.time = SimpleNamespace(time=reader(0), monotonic=reader(1)) if clocks else time
 
 
 def remote(*words):
     lists = parse_qs("&".join(words), keep_blank_values=True)
     given = {key: values[0] for key, values in lists.items()}
-    OPTIONS.pop("max_age", None)
-    if "max_age_ms" in given:
-        OPTIONS["max_age"] = int(given["max_age_ms"]) / 1000
-    rig(given.get("timeout_ms"), given.get("clocks"))
+    for name in "max_age", "timeout":
+        OPTIONS.pop(name, None)
+        if f"{name}_ms" in given:
+            OPTIONS[name] = int(given[f"{name}_ms"]) / 1000
+    rig(given.get("clocks"))
     change(url=lists.get("url"), token=given.get("token"))
     return ["remote"]
 
@@ -114,6 +112,7 @@ COMMANDS = {
     "random": scattered,
     "state": lambda *words: change(layout=" ".join(words) or None) or ["stated"],
     "remote": remote,
+    "token": lambda text: devsnowflake.configure(**{**OPTIONS, "token": text}) or ["replaced"],
     "ids": lambda count: [devsnowflake.next_id() for _ in range(int(count))],
     "batch": lambda count: devsnowflake.next_ids(int(count)),
     "settle": settle,

@@ -77,6 +77,12 @@ func openClient(options Options) (*Generator, error) {
 	if options.MaxAge == 0 {
 		options.MaxAge = time.Second
 	}
+	if options.Timeout < 0 || options.Timeout > time.Hour {
+		return nil, errors.New("devsnowflake: Timeout may not be negative, or over an hour")
+	}
+	if options.Timeout == 0 {
+		options.Timeout = 2 * time.Second
+	}
 	s, err := newServers(options)
 	if err != nil {
 		return nil, err
@@ -87,6 +93,15 @@ func openClient(options Options) (*Generator, error) {
 	g := newGenerator(nil, Layout{}, &never, &never, &never)
 	g.client = c
 	return g, nil
+}
+
+// SetToken replaces the token of later requests. Any goroutine may call it at any time. It does
+// nothing to a generator that has no servers.
+func (g *Generator) SetToken(token string) error {
+	if g.client == nil {
+		return nil
+	}
+	return g.client.servers.setToken(token)
 }
 
 func (c *client) next(ctx context.Context) (run, error) {

@@ -15,13 +15,15 @@ type Options struct {
 
 	// URL has the base URLs of servers that run snowflake-serve. With any, the ids come from
 	// them instead of the device, in batches that are fetched ahead of need. They rise for as
-	// long as one host answers. A server that fails costs 2 seconds at most, and a draw fails
-	// once each has. With no Layout, that of the first answer is kept.
+	// long as one host answers. A draw fails once each server has failed twice.
+	// With no Layout, that of the first answer is kept.
 	URL []string
-	// Token is the servers' password, if they have one.
+	// Token is the servers' password, if they have one. [Generator.SetToken] replaces it.
 	Token string
 	// MaxAge is how long a fetched id may be held before it is dropped. Zero means 1 second.
 	MaxAge time.Duration
+	// Timeout is how long one request may take, up to an hour. Zero means 2 seconds.
+	Timeout time.Duration
 
 	_ [0]func() // Fields will be added, so programs must name them, and may not compare Options.
 }
@@ -39,8 +41,8 @@ func OpenWith(options Options) (*Generator, error) {
 	if len(options.URL) > 0 {
 		return openClient(options)
 	}
-	if options.Token != "" || options.MaxAge != 0 {
-		return nil, errors.New("devsnowflake: Token and MaxAge need a URL")
+	if options.Token != "" || options.MaxAge != 0 || options.Timeout != 0 {
+		return nil, errors.New("devsnowflake: Token, MaxAge and Timeout need a URL")
 	}
 	return openDevice(options.Layout)
 }

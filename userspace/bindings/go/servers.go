@@ -13,16 +13,23 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
 const (
-	serverTimeout = 2 * time.Second
+	// A timeout is counted in steps. A pause of this process uses up only one, however long it is.
+	steps = 10
 	// answerMax has room for a run for each id.
 	answerMax = 64 * fetchMax
 )
 
 var errLate = errors.New("its answer took longer than MaxAge")
+
+// A noAnswer is the timeout that has passed.
+type noAnswer struct{ time.Duration }
+
+func (n noAnswer) Error() string { return fmt.Sprintf("no answer in %gs", n.Seconds()) }
 
 // A refusal is an answer other than 200.
 type refusal struct {
@@ -43,7 +50,7 @@ type batch struct {
 type servers struct {
 	urls            []string
 	current         int
-	token           string
+	token           atomic.Pointer[string]
 	maxAge, timeout time.Duration
 	now             func() moment
 	transport       *http.Transport // Unlike an http.Client, it follows no redirect.
@@ -51,20 +58,19 @@ type servers struct {
 
 func newServers(options Options) (*servers, error) {
 	s := &servers{
-		token:   strings.TrimSpace(options.Token),
 		maxAge:  options.MaxAge,
-		timeout: serverTimeout,
+		timeout: options.Timeout,
 		now:     readClocks,
 		transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment,
 			// Connecting goes on after its request has ended, so it needs limits of its own.
-			DialContext:         (&net.Dialer{Timeout: 2 * serverTimeout}).DialContext,
-			TLSHandshakeTimeout: 2 * serverTimeout,
+			DialContext:         (&net.Dialer{Timeout: 2 * options.Timeout}).DialContext,
+			TLSHandshakeTimeout: 2 * options.Timeout,
 			IdleConnTimeout:     time.Minute,
 		},
 	}
-	if strings.IndexFunc(s.token, endsWord) >= 0 {
-		return nil, errors.New("devsnowflake: Token must be one word of printable ASCII")
+	if err := s.setToken(options.Token); err != nil {
+		return nil, err
 	}
 	for i, text := range options.URL {
 		text = strings.TrimSpace(text)
@@ -79,19 +85,41 @@ func newServers(options Options) (*servers, error) {
 	return s, nil
 }
 
-// fetch returns from 1 to count ids, in the wanted layout unless that is zero.
+func (s *servers) setToken(token string) error {
+	token = strings.TrimSpace(token)
+	if strings.IndexFunc(token, endsWord) >= 0 {
+		return errors.New("devsnowflake: Token must be one word of printable ASCII")
+	}
+	s.token.Store(&token)
+	return nil
+}
+
+// fetch returns from 1 to count ids, in the wanted layout unless that is zero. Each server has
+// two tries.
 func (s *servers) fetch(ctx context.Context, wanted Layout, count int64) (batch, error) {
-	var causes []string
-	wrongLayout := true
-	for range s.urls {
-		b, err := s.try(ctx, wanted, count)
+	var turns []int // These count from the current server, as do the causes.
+	for turn := range s.urls {
+		turns = append(turns, turn)
+	}
+	causes, wrongLayout := make([]string, len(turns)), true
+	for len(turns) > 0 {
+		turn, token := turns[0], *s.token.Load()
+		index := (s.current + turn) % len(s.urls)
+		b, err := s.ask(ctx, s.urls[index], token, wanted, count)
 		if err == nil {
+			s.current = index
 			return b, nil
 		}
-		r, _ := err.(refusal)
-		wrongLayout = wrongLayout && r.status == http.StatusConflict
-		causes = append(causes, s.urls[s.current]+": "+s.printable(err.Error()))
-		s.current = (s.current + 1) % len(s.urls)
+		if err != errLate { // A late answer's time may have gone into connecting.
+			s.transport.CloseIdleConnections()
+		}
+		if causes[turn] != "" {
+			r, _ := err.(refusal)
+			turns, wrongLayout = turns[1:], wrongLayout && r.status == http.StatusConflict
+		} else if err == (noAnswer{s.timeout}) {
+			turns = append(turns[1:], turn)
+		}
+		causes[turn] = s.urls[index] + ": " + printable(err.Error(), token)
 	}
 	text := "devsnowflake: no server gave ids: " + strings.Join(causes, "; ")
 	if wrongLayout {
@@ -101,41 +129,42 @@ func (s *servers) fetch(ctx context.Context, wanted Layout, count int64) (batch,
 }
 
 // printable makes one short line, without the token, of what a server may have written.
-func (s *servers) printable(cause string) string {
-	if s.token != "" {
-		cause = strings.ReplaceAll(cause, s.token, "[token]")
+func printable(cause, token string) string {
+	if token != "" {
+		cause = strings.ReplaceAll(cause, token, "[token]")
 	}
 	return strings.Join(strings.FieldsFunc(fmt.Sprintf("%.700s", cause), endsWord), " ")
 }
 
 func endsWord(r rune) bool { return r <= ' ' || r > '~' }
 
-// try gives the current server its time. It asks again if the fault may not be the server's.
-func (s *servers) try(ctx context.Context, wanted Layout, count int64) (batch, error) {
-	start, deadline := s.now(), time.Now().Add(s.timeout)
-	b, err := s.ask(ctx, deadline, wanted, count)
-	switch {
-	case err != nil && s.now().since(start) > s.timeout*5/4: // This process was frozen.
-		return s.ask(ctx, time.Now().Add(s.timeout), wanted, count)
-	case err == errLate: // The time may have gone into connecting.
-		return s.ask(ctx, deadline, wanted, count)
+// expire ends a request when its timeout has passed.
+func (s *servers) expire(ctx context.Context, cancel context.CancelFunc) {
+	defer cancel()
+	for step := 0; step < steps && ctx.Err() == nil; step++ {
+		timer := time.NewTimer(s.timeout / steps)
+		select {
+		case <-timer.C:
+		case <-ctx.Done():
+			timer.Stop()
+		}
 	}
-	return b, err
 }
 
-func (s *servers) ask(ctx context.Context, deadline time.Time, wanted Layout, count int64) (batch, error) {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
+func (s *servers) ask(ctx context.Context, base, token string, wanted Layout, count int64) (batch, error) {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	go s.expire(ctx, cancel)
 
 	query := url.Values{"count": {strconv.FormatInt(count, 10)}}
 	if wanted != (Layout{}) {
 		query.Set("layout", wanted.text())
 	}
 	sent := s.now()
-	answer, err := s.post(ctx, s.urls[s.current]+"/v1/runs?"+query.Encode())
+	answer, err := s.post(ctx, base+"/v1/runs?"+query.Encode(), token)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return batch{}, fmt.Errorf("no answer in %gs", s.timeout.Seconds())
+		return batch{}, noAnswer{s.timeout}
 	case err != nil:
 		return batch{}, err
 	case s.now().since(sent) > s.maxAge:
@@ -144,16 +173,14 @@ func (s *servers) ask(ctx context.Context, deadline time.Time, wanted Layout, co
 	return parseAnswer(answer, wanted, count, sent)
 }
 
-func (s *servers) post(ctx context.Context, address string) (string, error) {
+func (s *servers) post(ctx context.Context, address, token string) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, nil)
 	if err != nil {
 		return "", err
 	}
-	if s.token != "" {
-		request.Header.Set("Authorization", "Bearer "+s.token)
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	// This is not sent. It lets net/http try again if the server has closed a kept connection.
-	request.Header["Idempotency-Key"] = nil
 
 	response, err := s.transport.RoundTrip(request)
 	if err != nil {

@@ -5,10 +5,12 @@ export interface Options {
   layout?: Layout | string;
   /** Fetches ids from one or several snowflake-serve, ahead of need, and not from the device. */
   url?: string | readonly string[];
-  /** The servers' password. */
+  /** The servers' password. Call {@link configure} again to replace it. */
   token?: string;
   /** A fetched id is dropped after this long. The default is 1000. */
   maxAgeMs?: number;
+  /** How long one request may take. The default is 2000. */
+  timeoutMs?: number;
 }
 
 /**

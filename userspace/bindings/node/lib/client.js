@@ -20,6 +20,8 @@ class Client {
   /** The ids drawn since the last batch arrived. */
   #drawn = 0;
   #fetching = false;
+  /** How many fetches have begun. Only the last one's outcome is used. */
+  #begun = 0;
   /** @type {Set<(error?: unknown) => void>} */
   #waiters = new Set();
   /** @type {Error | undefined} */
@@ -144,10 +146,12 @@ class Client {
     const growth = Math.min(this.#servers.maxAgeMs / 4 / since(this.#arrived), GROWTH_MAX);
     const demand = Math.floor(this.#drawn * growth);
     const size = Math.min(Math.max(need, demand, 1), FETCH_MAX);
+    const turn = ++this.#begun;
     this.#fetching = true;
     this.#low = 0;
     try {
       const answer = await this.#servers.fetch(this.layout, size, this.#life.signal);
+      if (turn !== this.#begun) return;
       for (const run of answer.runs) this.#buffer.push({ ...run, sent: answer.sent });
       this.#left += answer.count;
       // A caller that comes seldom gets what it needs, and nothing ahead.
@@ -158,6 +162,7 @@ class Client {
       this.layout = answer.layout;
       this.hasDrawn = true;
     } catch (error) {
+      if (turn !== this.#begun) return;
       this.#failure = /** @type {Error} */ (error);
     }
     this.#fetching = false;
@@ -165,10 +170,32 @@ class Client {
   }
 
   /**
+   * Waits for the fetch in flight, and replaces it if its timer has stopped. Cloudflare's workerd
+   * drops a fetch, and its timers, when the request that began it ends.
+   *
+   * @param {AbortSignal} [signal]
+   */
+  async #wait(signal) {
+    let seen = this.#servers.steps;
+    const timer = setInterval(() => {
+      if (seen === this.#servers.steps) {
+        this.#fetching = false;
+        this.#refill(1);
+      }
+      seen = this.#servers.steps;
+    }, 2 * this.#servers.stepMs);
+    try {
+      await this.#woken(signal);
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  /**
    * @param {AbortSignal} [signal]
    * @returns {Promise<void>} the end of the fetch in flight
    */
-  #wait(signal) {
+  #woken(signal) {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const abort = () => {

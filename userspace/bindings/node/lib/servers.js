@@ -10,6 +10,8 @@ const { Layout, checkRange, toText } = require('./layout.js');
 const FETCH_MAX = 2 ** 16;
 // There is room for a run for each id.
 const ANSWER_MAX = 64 * FETCH_MAX;
+// A timeout is counted in steps. A pause of this process uses up only one, however long it is.
+const STEPS = 10;
 
 /**
  * The wall clock may be set back, and the monotonic one may stand still in a frozen machine.
@@ -32,8 +34,7 @@ function since(then) {
   return Math.max(Math.abs(Date.now() - then.wall), performance.now() - then.monotonic);
 }
 
-/** The fault may not be the server's. */
-class WorthRepeating extends Error {}
+class NoAnswer extends Error {}
 class WrongLayout extends Error {}
 
 /**
@@ -84,7 +85,9 @@ function parseUrl(text) {
 
 /** It stays with one server until that fails. */
 class Servers {
-  static timeoutMs = 2000;
+  /** It changes at least once in each `stepMs`, for as long as a request is alive. */
+  steps = 0;
+  #timeoutMs;
   #urls;
   #token;
   #current = 0;
@@ -93,10 +96,12 @@ class Servers {
   #secure = new https.Agent({ keepAlive: true });
 
   /** @param {import('../index.d.ts').Options} options */
-  constructor({ url = [], token = '', maxAgeMs = 1000 }) {
+  constructor({ url = [], token = '', maxAgeMs = 1000, timeoutMs = 2000 }) {
     this.#urls = [url].flat().map(parseUrl);
     this.#token = token.trim();
     this.maxAgeMs = checkRange('maxAgeMs', maxAgeMs, 1, Number.MAX_SAFE_INTEGER);
+    this.#timeoutMs = checkRange('timeoutMs', timeoutMs, 1, 3_600_000);
+    this.stepMs = Math.ceil(timeoutMs / STEPS);
     if (!this.#urls.length) throw new RangeError('url is an empty list');
     if (/[^!-~]/.test(this.#token)) {
       throw new RangeError('token must be one word of printable ASCII');
@@ -104,26 +109,32 @@ class Servers {
   }
 
   /**
+   * Each server has two tries.
+   *
    * @param {Layout | undefined} wanted
    * @param {number} count the most ids that the answer may have
    * @param {AbortSignal} signal
    * @returns {Promise<Answer & { sent: Moment }>}
    */
   async fetch(wanted, count, signal) {
-    const causes = [];
+    const turns = this.#urls.map((_, offset) => (this.#current + offset) % this.#urls.length);
+    /** @type {Map<number, string>} */
+    const causes = new Map();
     let wrongLayout = true;
-    while (causes.length < this.#urls.length) {
-      const url = this.#urls[this.#current];
+    for (let index; (index = turns.shift()) !== undefined; ) {
       try {
-        return await this.#try(url, wanted, count, signal);
+        const answer = await this.#ask(this.#urls[index], wanted, count, signal);
+        this.#current = index;
+        return answer;
       } catch (error) {
         signal.throwIfAborted();
-        wrongLayout &&= error instanceof WrongLayout;
-        causes.push(`${url}: ${this.#printable(/** @type {Error} */ (error))}`);
-        this.#current = (this.#current + 1) % this.#urls.length;
+        if (causes.has(index)) wrongLayout &&= error instanceof WrongLayout;
+        else if (error instanceof NoAnswer) turns.push(index);
+        else turns.unshift(index);
+        causes.set(index, `${this.#urls[index]}: ${this.#printable(/** @type {Error} */ (error))}`);
       }
     }
-    const message = `no server gave ids: ${causes.join('; ')}`;
+    const message = `no server gave ids: ${[...causes.values()].join('; ')}`;
     throw new SnowflakeError(wrongLayout ? 'EPROTO' : 'EHOSTUNREACH', message);
   }
 
@@ -146,45 +157,34 @@ class Servers {
   }
 
   /**
-   * Gives one server its time.
-   *
    * @param {string} url
    * @param {Layout | undefined} wanted
    * @param {number} count
    * @param {AbortSignal} signal
    * @returns {Promise<Answer & { sent: Moment }>}
    */
-  async #try(url, wanted, count, signal) {
+  async #ask(url, wanted, count, signal) {
     const layout = wanted ? `&layout=${encodeURIComponent(toText(wanted))}` : '';
-    /** @param {number} timeoutMs */
-    const ask = async (timeoutMs) => {
-      const sent = now();
-      const text = await this.#post(`${url}/v1/runs?count=${count}${layout}`, timeoutMs, signal);
-      // The time may have gone into connecting.
-      if (since(sent) > this.maxAgeMs) {
-        throw new WorthRepeating('its answer took longer than maxAgeMs');
-      }
-      return { ...parseAnswer(text, wanted, count), sent };
-    };
-
-    const start = now();
+    const sent = now();
+    let answer;
     try {
-      return await ask(Servers.timeoutMs);
+      const text = await this.#post(`${url}/v1/runs?count=${count}${layout}`, signal);
+      answer = parseAnswer(text, wanted, count);
     } catch (error) {
-      // This process was frozen, or its event loop was busy.
-      if (since(start) > Servers.timeoutMs * 1.25) return ask(Servers.timeoutMs);
-      if (error instanceof WorthRepeating) return ask(Servers.timeoutMs - since(start));
+      this.disconnect();
       throw error;
     }
+    // The time may have gone into connecting, so this connection is kept.
+    if (since(sent) > this.maxAgeMs) throw new Error('its answer took longer than maxAgeMs');
+    return { ...answer, sent };
   }
 
   /**
    * @param {string} url
-   * @param {number} timeoutMs
    * @param {AbortSignal} signal
    * @returns {Promise<string>}
    */
-  #post(url, timeoutMs, signal) {
+  #post(url, signal) {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const [scheme, agent] = url.startsWith('https') ? [https, this.#secure] : [http, this.#plain];
@@ -192,19 +192,18 @@ class Servers {
       const request = scheme.request(url, { method: 'POST', agent, headers });
       /** @param {Error} error */
       const fail = (error) => {
-        clearTimeout(timer);
+        clearInterval(timer);
         reject(error);
         request.destroy();
       };
-      const timer = setTimeout(
-        () => fail(new Error(`no answer in ${Servers.timeoutMs / 1000}s`)),
-        Math.max(timeoutMs, 1),
-      );
+      let left = STEPS;
+      this.steps++;
+      const timer = setInterval(() => {
+        this.steps++;
+        if (!--left) fail(new NoAnswer(`no answer in ${this.#timeoutMs / 1000}s`));
+      }, this.stepMs);
 
-      // The server may have closed an idle connection.
-      request.on('error', (error) => {
-        fail(request.reusedSocket ? new WorthRepeating(error.message) : error);
-      });
+      request.on('error', fail);
       request.on('response', (response) => {
         let text = '';
         response.setEncoding('latin1');
@@ -213,7 +212,7 @@ class Servers {
           if ((text += part).length > ANSWER_MAX) fail(new Error('its answer is too long'));
         });
         response.on('end', () => {
-          clearTimeout(timer);
+          clearInterval(timer);
           const status = response.statusCode;
           if (status === 200) resolve(text);
           else reject(new (status === 409 ? WrongLayout : Error)(`${status} ${text}`));

@@ -14,7 +14,7 @@ const { giveSameIds, toLayout } = require('./layout.js');
 
 // Under this key a worker thread inherits the options, so that it cannot forget to state them.
 const INHERITED = 'devsnowflake.options';
-const KEYS = ['layout', 'url', 'token', 'maxAgeMs'];
+const KEYS = ['layout', 'url', 'token', 'maxAgeMs', 'timeoutMs'];
 
 /** @type {Device | undefined} */
 let device;

@@ -87,6 +87,11 @@ final class Client implements Snowflake {
   }
 
   @Override
+  public void setToken(String token) {
+    servers.setToken(token);
+  }
+
+  @Override
   public void close() {
     lock.lock();
     try {
@@ -98,6 +103,7 @@ final class Client implements Snowflake {
     } finally {
       lock.unlock();
     }
+    servers.disconnect();
   }
 
   /** Fills what it can of an order. If that is not all, it leaves a fetch in flight. */

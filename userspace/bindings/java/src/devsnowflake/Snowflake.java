@@ -39,17 +39,23 @@ public interface Snowflake extends AutoCloseable {
   /**
    * Returns ids from servers that run snowflake-serve, for a host that cannot have the module. It
    * makes no request until the first draw, and then fetches batches ahead of need. The ids rise for
-   * as long as one host answers. A server that fails costs 2 seconds at most, and a draw throws
-   * once each has.
+   * as long as one host answers. A draw throws once each server has failed twice.
    *
    * @param layout that of the program's data, or null to keep that of the first answer
    * @param urls the servers' base URLs
    * @param token their password, or null
    * @param maxAge how long a fetched id may be held before it is dropped
-   * @throws IllegalArgumentException if a URL, the token or the age is bad
+   * @param timeout how long one request may take, up to an hour
+   * @throws IllegalArgumentException if a URL, the token or a duration is bad
    */
+  static Snowflake remote(
+      Layout layout, List<String> urls, String token, Duration maxAge, Duration timeout) {
+    return new Client(layout, new Servers(urls, token, maxAge, timeout));
+  }
+
+  /** Returns ids from servers, with a timeout of 2 seconds. */
   static Snowflake remote(Layout layout, List<String> urls, String token, Duration maxAge) {
-    return new Client(layout, new Servers(urls, token, maxAge));
+    return remote(layout, urls, token, maxAge, Duration.ofSeconds(2));
   }
 
   /** Returns ids from servers, and holds none for longer than 1 second. */
@@ -102,6 +108,13 @@ public interface Snowflake extends AutoCloseable {
 
   /** Returns the layout of these ids. To learn that of servers, it may have to draw an id. */
   Layout layout();
+
+  /**
+   * Replaces the token of later requests. It does nothing where there are no servers.
+   *
+   * @throws IllegalArgumentException if the token is bad
+   */
+  default void setToken(String token) {}
 
   /** Lets go of the device or the servers. Calls that are waiting, and all later ones, throw. */
   @Override

@@ -44,6 +44,7 @@ def configure(
     url: str | Iterable[str] | None = None,
     token: str | None = None,
     max_age: float = 1.0,
+    timeout: float = 2.0,
 ) -> None:
     """State the layout that ids must have, or with None, take the host's. It opens nothing.
 
@@ -51,8 +52,8 @@ def configure(
     first id, a change of layout is an OSError until `close` is called.
 
     With `url`, which is one or several, ids come from snowflake-serve and not from the device.
-    They are fetched ahead of need with `token`, and dropped after `max_age` seconds. Each call
-    replaces all four settings.
+    They are fetched ahead of need with `token`, and dropped after `max_age` seconds. A request
+    may take `timeout` seconds. Each call replaces all the settings, so it can change the token.
     """
     stated = None if layout is None else _to_layout(layout)
     drawn = _backend.client.drawn_layout if _backend.client else None
@@ -62,7 +63,7 @@ def configure(
         from ._client import Client
         from ._servers import Servers
 
-        client = Client(Servers(url, token, max_age), stated, drawn)
+        client = Client(Servers(url, token, max_age, timeout), stated, drawn)
     elif token is not None:
         raise ValueError("a token needs a url")
     if drawn and drawn != (stated or client and drawn):

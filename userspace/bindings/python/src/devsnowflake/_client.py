@@ -12,9 +12,9 @@ from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import suppress
 from itertools import chain, islice
 
+from ._connection import Timer, closed_error, in_background
 from ._layout import Layout
-from ._servers import FETCH_MAX, TIMEOUT, Answer, Moment, Question, Servers
-from ._servers import closed_error, in_background, now, since
+from ._servers import FETCH_MAX, Answer, Moment, Question, Servers, now, since
 
 # A fetch is at most this many times the ids that showed the demand for it.
 _GROWTH_MAX = 8
@@ -56,7 +56,8 @@ class _Buffer:
         self._lock = threading.RLock()
         self._batches: deque[_Batch] = deque()
         self._fetch: Future[_Batch] | None = None
-        self._began = self._arrived = now()
+        self._timer = Timer(servers.timeout, self.closed)  # of that fetch
+        self._arrived = now()
         self._drawn = 0  # since the last batch arrived
         self._ahead = False  # whether the last fetch asked for more than its caller needed
         self._low = 0  # A draw that leaves fewer ids in the newest batch starts a fetch.
@@ -99,8 +100,9 @@ class _Buffer:
         """
         quarter = self._servers.max_age / 4
         demand = int(self._drawn * quarter / max(since(self._arrived), quarter / _GROWTH_MAX))
-        question = Question(self.layout, min(max(need, demand, 1), FETCH_MAX), self.closed)
-        self._began, self._ahead, self._low = now(), demand > need, 0
+        self._timer = Timer(self._servers.timeout, self.closed)
+        question = Question(self.layout, min(max(need, demand, 1), FETCH_MAX), self._timer)
+        self._ahead, self._low = demand > need, 0
         # Under gevent, starting a thread lets other callers in. They wait for this.
         fetch = self._fetch = Future()
         try:
@@ -111,8 +113,7 @@ class _Buffer:
 
     def _collect(self, fetch: Future[_Batch]) -> None:
         if not fetch.done():
-            # Under gevent, a fetch stands still while the thread that began it is idle.
-            if since(self._began) > TIMEOUT * (len(self._servers.urls) + 2):
+            if self._timer.stalled():
                 self._fetch = None
             return
         if not fetch.exception():
@@ -167,6 +168,10 @@ class Client:
             finally:
                 if not ended.cancel():
                     ended.exception()  # Or else asyncio logs it. _fill() raises it.
+            if fetch.done() and not fetch.exception():
+                if since(fetch.result().sent) > self.servers.max_age:
+                    # The loop lags so much that ids grow old before it comes back to this task.
+                    return self.next_ids(count)
         return order.ids
 
     def close(self) -> None:
