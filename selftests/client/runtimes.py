@@ -148,7 +148,9 @@ def an_exit_lets_the_fetch_in_flight_end(t: Trial) -> None:
     code = """
         import atexit, threading
         atexit.register(lambda: print(threading.active_count()))
-        d.next_id(); d.next_id(); d.next_ids(7)
+        def draw(): d.next_id(); d.next_id(); d.next_ids(7)
+        (thread := threading.Thread(target=draw, daemon=True)).start()
+        thread.join()
     """
     same(program(t, code, Mock(slowly)), "1\n")
 

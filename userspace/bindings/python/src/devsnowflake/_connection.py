@@ -31,11 +31,7 @@ def closed_error() -> OSError:
     return OSError(errno.EBADF, "the client was closed")
 
 
-def in_background(
-    future: Future[_T], function: Callable[[], _T], daemon: bool | None = None
-) -> None:
-    """By default, the program's exit waits for the function only if it waits for the caller."""
-
+def in_background(future: Future[_T], function: Callable[[], _T], daemon: bool = False) -> None:
     def run() -> None:
         try:
             future.set_result(function())
@@ -44,6 +40,9 @@ def in_background(
 
     # It has many waiters, and none of them may cancel it.
     future.set_running_or_notify_cancel()
+    # The exit waits for a fetch, since it can crash while a daemon thread is busy in OpenSSL.
+    # But a daemon thread that goes on drawing must not put the exit off for ever.
+    daemon |= threading.current_thread().daemon and not threading.main_thread().is_alive()
     try:
         # Thread is looked up now, since gevent may have replaced it after our import.
         threading.Thread(target=run, name="devsnowflake", daemon=daemon).start()
