@@ -376,7 +376,7 @@ from_bigserial()
 	is 'INSERT INTO invoices DEFAULT VALUES RETURNING snowflake_machine(id)' 7
 
 	sql "$(manual 'Giving old rows ids of their time')"
-	is 'SELECT count(*) FROM invoices WHERE snowflake_time(id) = created_at AND snowflake_machine(id) = 1023' 30
+	is 'SELECT count(*) FROM invoices WHERE snowflake_time(id) = created_at AND snowflake_machine(id) = 1022' 30
 	is 'SELECT snowflake_time(invoice), snowflake_sequence(invoice) FROM lines' '2020-01-02 00:00:00+00|1'
 }
 

@@ -56,7 +56,7 @@ static const char help[] =
 	"\n"
 	"Examples:\n"
 	"  sudo snowflaked --machine-id 7\n"
-	"  sudo snowflaked --etcd http://etcd-1:2379,http://etcd-2:2379 --pool 0-1023\n";
+	"  sudo snowflaked --etcd http://etcd-1:2379,http://etcd-2:2379 --pool 528-1007\n";
 
 enum {
 	OPT_CONFIG = 256,

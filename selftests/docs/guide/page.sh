@@ -101,7 +101,7 @@ whole_guide()
 	logged etcd0 'ready to serve client requests'
 	follow '3. A fleet'
 	machine=$(awk 'END { print $1 }' shown)
-	((machine >= 16))
+	((machine >= 528 && machine <= 1007))
 	python app.py | are_ours "$machine"
 
 	follow '4. Hosts without the module'

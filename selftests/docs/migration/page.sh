@@ -170,7 +170,7 @@ migrates_to_a_pool()
 	soon snowflake
 	same "$(</sys/class/misc/snowflake/state)" ahead
 	run_beside "$(</sys/class/misc/snowflake/machine_id)"
-	(($(</sys/class/misc/snowflake/machine_id) >= 512))
+	(($(</sys/class/misc/snowflake/machine_id) >= 528))
 }
 
 scenario 'from bwmarrin/snowflake' migrates bwmarrin 7 300 '7 300' 512 layout=twitter

@@ -49,7 +49,7 @@ spec:
         - name: snowflaked
           image: snowflake
           command: [snowflaked, --kubernetes]
-          args: [--pool=0-1023]
+          args: [--pool=16-511]
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             privileged: true
