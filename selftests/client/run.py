@@ -13,6 +13,7 @@ from unittest import SkipTest
 
 import rules  # noqa: F401
 import runtimes  # noqa: F401
+import stating  # noqa: F401
 from trial import CASES, Trial, same
 
 

@@ -241,6 +241,16 @@ int get_host_layout(struct state *state, struct snowflake_layout *layout)
 	return err;
 }
 
+bool device_has_drawn(struct state *state)
+{
+	bool drawn;
+
+	lock_state(state);
+	drawn = state->device && state->device->drawn;
+	unlock_state(state);
+	return drawn;
+}
+
 static void close_locked(struct state *state)
 {
 	struct device *device = state->device;

@@ -78,6 +78,8 @@ int copy_descriptor(struct state *state);
 /* With a zeroed @layout, ids have the host's. It fails if that would change an open device's ids. */
 int state_layout(struct state *state, const struct snowflake_layout *layout);
 
+bool device_has_drawn(struct state *state);
+
 int get_host_layout(struct state *state, struct snowflake_layout *layout);
 
 /* Calls that are waiting fail with EBADF, and the last of them closes the descriptor. */

@@ -148,6 +148,11 @@ static PyObject *configure(PyObject *module, PyObject *fields)
 	return state_layout(PyModule_GetState(module), &l) ? NULL : none();
 }
 
+static PyObject *has_drawn(PyObject *module, PyObject *Py_UNUSED(args))
+{
+	return PyBool_FromLong(device_has_drawn(PyModule_GetState(module)));
+}
+
 static PyObject *close_module(PyObject *module, PyObject *Py_UNUSED(args))
 {
 	close_device(PyModule_GetState(module));
@@ -205,6 +210,7 @@ static PyMethodDef methods[] = {
 	{ "descriptor", descriptor, METH_NOARGS, NULL },
 	{ "layout", layout, METH_NOARGS, NULL },
 	{ "configure", configure, METH_VARARGS, NULL },
+	{ "has_drawn", has_drawn, METH_NOARGS, NULL },
 	{ "close", close_module, METH_NOARGS, NULL },
 	{ "redirect", redirect, METH_O, NULL },
 	{ "after_fork", after_fork, METH_NOARGS, NULL },

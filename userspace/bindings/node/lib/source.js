@@ -24,6 +24,8 @@ let client;
 let standIn;
 /** @type {Layout | undefined} */
 let stated;
+/** @type {Layout | undefined} that of the ids drawn before the last configure(), until close() */
+let drawn;
 /** @type {Options} */
 let settings = {};
 
@@ -62,8 +64,8 @@ function newClient(options, layout) {
 
 /** @returns {SnowflakeError} */
 function tooLate() {
-  const remedy = 'call configure() before the first id, or close() first';
-  return new SnowflakeError('EBUSY', `ids were already drawn in another layout; ${remedy}`);
+  const cause = 'ids were already drawn, and this could change their layout';
+  return new SnowflakeError('EBUSY', `${cause}; state the same one, or close() first`);
 }
 
 /** @param {Options} [options] */
@@ -72,16 +74,16 @@ function configure(options = {}) {
     throw new TypeError("configure() takes an object such as { layout: 'twitter' }");
   }
   const wanted = toLayout(options.layout);
-  const drawn = client?.hasDrawn ? client.layout : undefined;
-  const next = newClient(options, wanted ?? drawn);
-  const given = wanted ?? next?.layout;
+  if (client?.hasDrawn) drawn ??= client.layout;
+  if (device?.hasDrawn) drawn ??= stated ?? device.host;
+  // Only servers that go on without a stated layout are held to that of their earlier ids.
+  const next = newClient(options, wanted ?? (client && !stated ? drawn : undefined));
+  const given = wanted ?? (next ? next.layout : device?.host);
   if (drawn && !(given && giveSameIds(drawn, given))) throw tooLate();
   if (device && !giveSameIds(stated ?? device.host, wanted ?? device.host)) {
-    if (device.hasDrawn) throw tooLate();
     device.close();
     device = undefined;
   }
-  if (next) next.hasDrawn = Boolean(drawn);
   client?.retire();
   client = next;
   stated = wanted;
@@ -95,6 +97,7 @@ function setStandIn(source) {
 }
 
 function close() {
+  drawn = undefined;
   device?.close();
   device = undefined;
   client?.close();

@@ -11,7 +11,7 @@ from __future__ import annotations
 import errno
 import operator
 from collections.abc import Iterable
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from . import _backend, _stated, testing
 from ._backend import device as _device
@@ -56,22 +56,38 @@ def configure(
     may take `timeout` seconds. Each call replaces all the settings, so it can change the token.
     """
     stated = None if layout is None else _to_layout(layout)
-    drawn = _backend.client.drawn_layout if _backend.client else None
+    drawn = _drawn_layout()
+    # Only servers that go on without a stated layout are held to that of their earlier ids.
+    kept = drawn if _backend.client and not _stated.layout else None
     client = None
     if url is not None:
         # Only a program that uses a server should pay for importing HTTP and TLS.
         from ._client import Client
         from ._servers import Servers
 
-        client = Client(Servers(url, token, max_age, timeout), stated, drawn)
+        client = Client(Servers(url, token, max_age, timeout), stated, kept)
     elif token is not None:
         raise ValueError("a token needs a url")
-    if drawn and drawn != (stated or client and drawn):
-        remedy = "call configure() before the first id, or close() first"
-        raise OSError(errno.EBUSY, f"ids were already drawn in another layout; {remedy}")
+    given = stated or (kept if client else _host_layout_if_drawn())
+    if drawn and not (given and replace(given, worker_bits=0) == replace(drawn, worker_bits=0)):
+        cause = "ids were already drawn, and this could change their layout"
+        raise OSError(errno.EBUSY, f"{cause}; state the same one, or close() first")
     _device.configure(*(astuple(stated) if stated else ()))
-    _stated.layout = stated
+    _stated.layout, _stated.drawn = stated, drawn
     _backend.set_client(client)
+
+
+def _host_layout_if_drawn() -> Layout | None:
+    return Layout(*_device.layout()) if _device.has_drawn() else None
+
+
+def _drawn_layout() -> Layout | None:
+    if _stated.drawn:
+        return _stated.drawn
+    if _backend.client:
+        return _backend.client.drawn_layout
+    host = _host_layout_if_drawn()
+    return host and (_stated.layout or host)
 
 
 def _checked(count: int) -> int:
@@ -123,5 +139,6 @@ def close() -> None:
     with the same stated layout.
     """
     _device.close()
+    _stated.drawn = None
     if client := _backend.client:
         client.close()

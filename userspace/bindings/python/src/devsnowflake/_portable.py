@@ -50,6 +50,10 @@ def configure(*fields: int) -> None:
     """There is no device to tell."""
 
 
+def has_drawn() -> bool:
+    return False
+
+
 def close() -> None:
     """There is never anything to close."""
 
