@@ -55,14 +55,25 @@ scatters()
 	((machines[0] != machines[1] && places[0] != places[1]))
 }
 
-# Two stand-ins on the real clock, within a tick of a minute or across two.
+# Stand-ins on the real clock, within a tick of a minute or across two. The layouts differ only
+# in what changes no id.
 counts_on()
 {
 	local ids
 
-	ids=$(printf 'random 0,60000,27,18,18,0,0 2 %s\n' 3 3 | probe "$1" | tr ' ' '\n')
+	ids=$(printf 'random 0,60000,%s 2 3\n' 27,18,18,{0,0,5},0 28,18,18,0,0 | probe "$1" | tr ' ' '\n')
 	sort -cnu <<<"$ids"
 	same $((${ids%%$'\n'*} & (1 << 36) - 1)) $((3 << 18))
+	printf 'random 0,60000,27,0,19,0,%s 2 0\n' 0 1 | probe "$1" | tr ' ' '\n' | sort -cnu
+}
+
+# An id is twice its tick, plus a sequence of 0 or 1. Tick 65,536 begins a period.
+follows_its_clock()
+{
+	printf 'clocked 0,1,41,0,1,0,0 %s\n' '10 9 9' '10 5000000 11 5000000 5000000 11' \
+		'65535 65535 65535 65536 65535' '65536 65535 65535 65535' | probe "$1" |
+		diff - <(printf '%s\n' '20 21 22' '20 10000000 22 10000001 10000002 23' \
+			 '131070 131071 131072 131073 131074' '131072 131070 131071 131073')
 }
 
 stand_in_refuses()
@@ -79,6 +90,7 @@ stand_in_refuses()
 each 'the texts of layouts' parses
 each 'each process has a stand-in of its own, whose ids rise' scatters
 each 'with a machine id, stand-ins start at 0 and repeat nothing of each other' counts_on
+each 'the stand-in comes back from the future, and repeats nothing' follows_its_clock
 each "the stand-in refuses a machine id or a time that its layout lacks" stand_in_refuses
 each "presets, decoding, bounds and the stand-in agree with the C library" agrees
 check 'go: threads race for short runs; the stand-in' "$TRIAL/go/tests"

@@ -15,6 +15,7 @@
 #   random LAYOUT N [MACHINE]   gives N ids of a stand-in with the real clock
 #   parse TEXT, preset NAME, decode LAYOUT ID, bounds LAYOUT FROM TO
 #   standin LAYOUT MACHINE TIME N   gives the first id of N, and the last two
+#   clocked LAYOUT TIME...   gives one stand-in's id at each time
 #
 # These are for a client of snowflake-serve:
 #

@@ -196,6 +196,10 @@ func run(line string) string {
 		low, high, err := parse(args[0]).Bounds(time.UnixMilli(number(args[1])), time.UnixMilli(number(args[2])))
 		check(err)
 		return fmt.Sprint(low, high)
+	case "clocked":
+		now := func() time.Time { args = args[1:]; return time.UnixMilli(number(args[0])) }
+		g := must(devsnowflake.NewStandIn(devsnowflake.StandInOptions{Layout: parse(args[0]), Now: now}))
+		return join(fill(g, int64(len(args)-1)))
 	case "standin":
 		g := must(devsnowflake.NewStandIn(devsnowflake.StandInOptions{
 			Layout:  parse(args[0]),

@@ -225,6 +225,9 @@ final class Probe {
       case "bounds":
         Bounds bounds = parse(words[1]).bounds(time(words[2]), time(words[3]));
         return join(" ", bounds.low(), bounds.high());
+      case "clocked":
+        Clock listed = new ListedClock(List.of(words).subList(2, words.length));
+        return join(" ", fill(Snowflake.standIn(parse(words[1]), 0, listed), words.length - 2));
       case "standin":
         Clock clock = Clock.fixed(time(words[3]), ZoneOffset.UTC);
         Snowflake standIn = Snowflake.standIn(parse(words[1]), Long.parseLong(words[2]), clock);

@@ -124,6 +124,14 @@ test('a change of layout after the first id needs a close', (t) => {
   assert.ok(age('tsid', nextId()) < 60000);
 });
 
+test('after the first id, servers need the layout stated', (t) => {
+  restate(t);
+  configure({ layout: 'twitter' });
+  nextId();
+  assert.throws(() => configure({ url: 'http://127.0.0.1:1' }), { code: 'EBUSY' });
+  configure({ layout: 'twitter', url: 'http://127.0.0.1:1' });
+});
+
 test('a worker inherits the stated layout', async (t) => {
   restate(t);
   configure({ layout: 'discord' });
@@ -158,6 +166,15 @@ test('stand-ins repeat nothing of each other, nor of a worker', async (t) => {
   ];
   assert.equal(new Set(ids).size, 3);
   assert.equal(new Set(ids.map((id) => layout().decode(id).machine)).size, 2);
+});
+
+test('frozen time ends with its test', (t) => {
+  const { now } = Date;
+  t.after(() => (uninstall(), (Date.now = now)));
+  install();
+  const frozen = () => Date.UTC(2040, 0);
+  const ids = [now, frozen, now, frozen].map((clock) => ((Date.now = clock), nextId()));
+  assert.ok(ids[0] < ids[2] && ids[2] < ids[1] && ids[1] < ids[3], ids.join());
 });
 
 test('another system has only the stand-in', (t) => {

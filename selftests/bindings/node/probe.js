@@ -112,6 +112,12 @@ const commands = {
     testing.uninstall();
     return ids;
   },
+  clocked(layout, ...times) {
+    testing.install({ layout: parse(layout), clock: () => Number(times.shift()) });
+    const ids = nextIds(times.length);
+    testing.uninstall();
+    return ids;
+  },
   standin(layout, machine, now, count) {
     testing.install({ layout: parse(layout), machine: Number(machine), clock: Number(now) });
     const ids = [nextId(), ...nextIds(count - 1).slice(-2)];

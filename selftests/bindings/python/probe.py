@@ -48,6 +48,11 @@ def stand_in(layout, machine, now, count):
         return [devsnowflake.next_id()] + devsnowflake.next_ids(int(count) - 1)[-2:]
 
 
+def clocked(layout, *times):
+    with devsnowflake.testing.install(parse(layout), clock=map(int, times).__next__):
+        return devsnowflake.next_ids(len(times))
+
+
 def scattered(layout, count, machine=None):
     with devsnowflake.testing.install(parse(layout), machine=machine and int(machine)):
         return devsnowflake.next_ids(int(count))
@@ -109,6 +114,7 @@ COMMANDS = {
     "decode": lambda layout, id: parse(layout).decode(int(id)),
     "bounds": lambda layout, start, end: parse(layout).bounds(int(start), int(end)),
     "standin": stand_in,
+    "clocked": clocked,
     "random": scattered,
     "state": lambda *words: change(layout=" ".join(words) or None) or ["stated"],
     "remote": remote,

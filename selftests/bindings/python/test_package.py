@@ -11,6 +11,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from unittest import mock
 
 import devsnowflake
 from devsnowflake import Layout, configure, next_id, next_ids, testing
@@ -81,8 +82,8 @@ class Stating(unittest.TestCase):
     def test_a_change_after_the_first_id_needs_a_close(self):
         next_id()
         configure(layout="worker_bits=7")
-        with self.assertRaisesRegex(OSError, "already drawn in another layout"):
-            configure(layout="discord")
+        self.assertRaisesRegex(OSError, "already drawn", configure, layout="discord")
+        self.assertRaisesRegex(OSError, "already drawn", configure, url="http://127.0.0.1:1")
         self.assert_draws("twitter")
         devsnowflake.close()
         configure(layout="discord")
@@ -132,9 +133,21 @@ class StandIn(unittest.TestCase):
         testing.uninstall()
         self.assertEqual(devsnowflake.layout().decode(next_id()).machine, 7)
 
-    def test_ids_rise_as_its_clock_goes_back(self):
-        with testing.install(clock=iter([MARCH, MARCH - timedelta(hours=1)]).__next__):
-            self.assertLess(next_id(), next_id())
+    def test_frozen_time_ends_with_its_test(self):
+        def in_2040():
+            with mock.patch("time.time_ns", return_value=2_209_000_000 * 10**9):
+                return next_id()
+
+        with testing.install():
+            ids = [next_id(), in_2040(), next_id(), in_2040()]
+        self.assertTrue(ids[0] < ids[2] < ids[1] < ids[3], ids)
+
+    def test_a_child_may_not_use_the_machine_id_of_its_parent(self):
+        with testing.install(machine=3), multiprocessing.get_context("fork").Pool(1) as pool:
+            self.assertRaisesRegex(RuntimeError, "forked child", pool.apply, next_id)
+            pool.apply(exec, ["import devsnowflake; devsnowflake.testing.install(machine=4)"])
+            self.assertEqual(devsnowflake.layout().decode(pool.apply(next_id)).machine, 4)
+            self.assertEqual(devsnowflake.layout().decode(next_id()).machine, 3)
 
     def test_a_child_does_not_inherit_a_held_lock(self):
         lock, holder = devsnowflake._standin._lock, ThreadPoolExecutor(1)

@@ -27,7 +27,7 @@ type StandInOptions struct {
 // NewStandIn returns a Generator whose ids are sure to be unique in this process only: for
 // tests and laptops. It needs no device. A full tick borrows from the next one, and never waits.
 func NewStandIn(options StandInOptions) (*Generator, error) {
-	s := &standIn{StandInOptions: options, position: new(atomic.Uint64)}
+	s := &standIn{StandInOptions: options, positions: new(sync.Map)}
 	if s.Layout == (Layout{}) {
 		s.Layout = presets[0].Layout
 	}
@@ -38,8 +38,7 @@ func NewStandIn(options StandInOptions) (*Generator, error) {
 		return nil, err
 	}
 	if s.Now == nil {
-		shared, _ := sharedPositions.LoadOrStore(s.Layout, s.position)
-		s.Now, s.position = time.Now, shared.(*atomic.Uint64)
+		s.Now, s.positions = time.Now, &sharedPositions
 		if s.scatter = s.Machine == 0; s.scatter {
 			pickMachine.Do(func() { randomMachine = random() })
 			s.Machine = randomMachine & mask(s.Layout.MachineBits)
@@ -48,8 +47,18 @@ func NewStandIn(options StandInOptions) (*Generator, error) {
 	return newGenerator(s, s.Layout, &never, &never, new(atomic.Uint64)), nil
 }
 
-// sharedPositions has a position for each Layout. Stand-ins on the real clock share it, so
-// that none repeats another.
+// A position counts ids from the epoch. Each period of this many ticks has a next one of its own,
+// so that ids can follow a clock back from the future, and still never repeat.
+const periodTicks = 1 << 16
+
+// A counter has no other field of the layout, so two spellings of one layout count together.
+type counter struct {
+	epochMS, tickMS int64
+	sequenceBits    int
+	period          int64
+}
+
+// Stand-ins on the real clock use sharedPositions, so that none repeats another.
 var sharedPositions sync.Map
 
 var (
@@ -67,8 +76,8 @@ func random() (bits int64) {
 
 type standIn struct {
 	StandInOptions
-	// position counts ids from the epoch, up to the next one.
-	position *atomic.Uint64
+	// positions has an *atomic.Uint64 for each counter.
+	positions *sync.Map
 	// scatter begins each tick at a random sequence.
 	scatter bool
 }
@@ -80,7 +89,10 @@ func (s *standIn) reserve(context.Context, int64, int64, wait) (run, error) {
 		return run{}, errors.New("devsnowflake: the stand-in's clock is before the layout's epoch")
 	}
 	for {
-		next := s.position.Load()
+		key := counter{l.EpochMS, l.TickMS, l.SequenceBits, now / periodTicks}
+		stored, _ := s.positions.LoadOrStore(key, new(atomic.Uint64))
+		position := stored.(*atomic.Uint64)
+		next := position.Load()
 		tick, sequence := int64(next>>l.SequenceBits), int64(next)&mask(l.SequenceBits)
 		if tick < now {
 			tick, sequence = now, 0
@@ -88,10 +100,14 @@ func (s *standIn) reserve(context.Context, int64, int64, wait) (run, error) {
 		if tick >= l.ticks() {
 			return run{}, ErrSpent
 		}
+		if tick/periodTicks != key.period {
+			now = tick // A full period borrows from the next.
+			continue
+		}
 		if s.scatter && sequence == 0 {
 			sequence = random() & mask(l.SequenceBits)
 		}
-		if s.position.CompareAndSwap(next, uint64(tick<<l.SequenceBits|sequence)+1) {
+		if position.CompareAndSwap(next, uint64(tick<<l.SequenceBits|sequence)+1) {
 			id := tick<<l.timeShift() | s.Machine<<l.machineShift() | sequence<<l.sequenceShift()
 			return run{first: id, count: 1}, nil
 		}

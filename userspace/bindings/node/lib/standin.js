@@ -8,9 +8,12 @@ const { SnowflakeError } = require('./error.js');
 const { Layout, checkRange, lastTick, shifts, tickAt, toLayout, toUnixMs } = require('./layout.js');
 const { statedLayout } = require('./source.js');
 
+// A position counts ids from the epoch. Each period of this many ticks has a next one of its own,
+// so that ids can follow a clock back from the future, and still never repeat.
+const PERIOD = 1n << 16n;
+
 /**
- * A position counts ids from the epoch. Stand-ins on the real clock share their next one, so
- * that a new stand-in repeats nothing of the one before it.
+ * Stand-ins on the real clock share their positions, so that none repeats another.
  *
  * @type {Map<string, bigint>}
  */
@@ -58,6 +61,22 @@ class StandIn {
     return BigInt(checkRange('machine', this.#machine, 0, most));
   }
 
+  /**
+   * @param {Layout} layout
+   * @param {bigint} tick
+   * @returns {[string, bigint]} a position, after its key. A full period borrows from the next.
+   */
+  #firstUnused({ epochMs, tickMs, sequenceBits }, tick) {
+    const bits = BigInt(sequenceBits);
+    for (let period = tick / PERIOD, position = tick << bits; ; period++) {
+      // It has no other field of the layout, so two spellings of one layout count together.
+      const key = [epochMs, tickMs, sequenceBits, period].join();
+      const next = this.#positions.get(key) ?? 0n;
+      if (next > position) position = next;
+      if ((position >> bits) / PERIOD === period) return [key, position];
+    }
+  }
+
   /** @returns {bigint} */
   nextId() {
     const { layout } = this;
@@ -66,9 +85,7 @@ class StandIn {
     if (now < 0n) throw new RangeError("the stand-in's clock is before the layout's epoch");
 
     const bits = BigInt(layout.sequenceBits);
-    const key = Object.values(layout).join();
-    const next = this.#positions.get(key) ?? 0n;
-    const position = next > now << bits ? next : now << bits;
+    const [key, position] = this.#firstUnused(layout, now);
     const tick = position >> bits;
     if (tick > lastTick(layout)) {
       throw new SnowflakeError('EOVERFLOW', "the layout's time field is spent");

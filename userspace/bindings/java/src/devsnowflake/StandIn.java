@@ -6,14 +6,21 @@ import devsnowflake.SnowflakeException.Reason;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Ids that are sure to be unique in this process only. */
 final class StandIn implements Snowflake {
-  /** Stand-ins on the real clock share a position, so that none repeats another. */
-  private static final Map<Layout, AtomicLong> SHARED_POSITIONS = new ConcurrentHashMap<>();
+  /**
+   * A position counts ids from the epoch, and is unsigned. Each period of this many ticks has a
+   * next one of its own, so that ids can follow a clock back from the future, and never repeat.
+   */
+  private static final long PERIOD = 1 << 16;
+
+  /** Stand-ins on the real clock share their positions, so that none repeats another. */
+  private static final Map<List<Long>, AtomicLong> SHARED = new ConcurrentHashMap<>();
 
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final long RANDOM_MACHINE = RANDOM.nextLong();
@@ -23,35 +30,38 @@ final class StandIn implements Snowflake {
   private final Clock clock;
   /** Whether each tick begins at a random sequence. */
   private final boolean scatter;
-  /** Counts ids from the epoch, up to the next one. It is unsigned. */
-  private final AtomicLong position;
+
+  private final Map<List<Long>, AtomicLong> positions;
 
   private volatile boolean closed;
 
-  private StandIn(Layout layout, long machine, Clock clock, AtomicLong position, boolean scatter) {
+  private StandIn(Layout layout, long machine, Clock clock, Map<List<Long>, AtomicLong> positions,
+      boolean scatter) {
     Layout.checkRange("machine", machine, 0, Layout.mask(layout.machineBits()));
     this.layout = layout;
     this.machine = machine << layout.machineShift();
     this.clock = clock;
-    this.position = position;
+    this.positions = positions;
     this.scatter = scatter;
   }
 
   static StandIn atRandom(Layout layout) {
     long machine = RANDOM_MACHINE & Layout.mask(layout.machineBits());
-    return new StandIn(layout, machine, Clock.systemUTC(), sharedPosition(layout), true);
+    return new StandIn(layout, machine, Clock.systemUTC(), SHARED, true);
   }
 
   static StandIn onRealClock(Layout layout, long machine) {
-    return new StandIn(layout, machine, Clock.systemUTC(), sharedPosition(layout), false);
+    return new StandIn(layout, machine, Clock.systemUTC(), SHARED, false);
   }
 
   static StandIn onOwnClock(Layout layout, long machine, Clock clock) {
-    return new StandIn(layout, machine, clock, new AtomicLong(), false);
+    return new StandIn(layout, machine, clock, new ConcurrentHashMap<>(), false);
   }
 
-  private static AtomicLong sharedPosition(Layout layout) {
-    return SHARED_POSITIONS.computeIfAbsent(layout, unused -> new AtomicLong());
+  /** Its key has no other field of the layout, so two spellings of one layout count together. */
+  private AtomicLong position(long period) {
+    var key = List.of(layout.epochMs(), layout.tickMs(), (long) layout.sequenceBits(), period);
+    return positions.computeIfAbsent(key, unused -> new AtomicLong());
   }
 
   @Override
@@ -65,11 +75,16 @@ final class StandIn implements Snowflake {
     }
     int bits = layout.sequenceBits();
     while (true) {
+      AtomicLong position = position(now / PERIOD);
       long next = position.get();
       long tick = Math.max(next >>> bits, now);
       long sequence = tick == next >>> bits ? next & Layout.mask(bits) : 0;
       if (tick >= layout.ticks()) {
         throw new SnowflakeException(Reason.SPENT, "the layout's time field is spent");
+      }
+      if (tick / PERIOD != now / PERIOD) {
+        now = tick; // A full period borrows from the next.
+        continue;
       }
       if (scatter && sequence == 0) {
         sequence = RANDOM.nextLong() & Layout.mask(bits);

@@ -31,6 +31,7 @@ def install(
 
     Without `layout` it follows the one stated by `configure`, or else twitter. Without
     `machine` and `clock`, each process picks its machine id and its place in each tick at random.
+    With `machine` alone, a draw in a forked child is a RuntimeError.
 
     `clock` is a fixed time, as an aware datetime or Unix milliseconds, or a function that
     gives one. With a clock the count starts afresh and the default machine id is 0, so a test
