@@ -87,6 +87,17 @@ pool_of_two()
 	fails grep 'gone back' ./?/log
 }
 
+pool_changes()
+{
+	store_start
+	join a 'pool = 4-5'
+	full_window "$(id_of a)"
+	halt a
+	join a 'pool = 8-9'
+	soon grep -q 'holding machine id [89]' a/log
+	fails grep 'gone back' a/log
+}
+
 record_is_taken()
 {
 	local theirs
@@ -366,6 +377,7 @@ twins()
 }
 
 scenario 'two hosts share a pool of two, and a third waits for a release' pool_of_two
+scenario 'a host whose id has left the pool takes another' pool_changes
 scenario 'a record that another has taken is not written' record_is_taken
 scenario 'a pool of several pages is read whole' many_pages
 scenario 'a prefix holds one layout' one_layout
