@@ -21,7 +21,7 @@ start_serving()
 	plan_serving "$2"
 	join "$1" "$3" '--pool 0-3 --window 30'
 	on "$1" 'echo secret >/tmp/tokens' \
-		'snowflake-serve --listen 10.0.2.15:7569 --token-file /tmp/tokens 2>>/tmp/log &'
+		'snowflake-serve --listen 10.0.2.15:7569 --token-file /tmp/tokens --trusted-network 2>>/tmp/log &'
 	draws "$1"
 }
 

@@ -38,10 +38,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	file = "tokens";
 	read_ms = INT64_MAX / 2;
-	memset(&tokens, 0, sizeof(tokens));
+	token_count = 0;
 	assert(!tokens_admit(text));
-	if (!parse(text, &tokens, &fault) && tokens.count) {
-		snprintf(bearer, sizeof(bearer), "Bearer %s", tokens.list[tokens.count - 1]);
+	if (!parse(text, &fault) && token_count) {
+		snprintf(bearer, sizeof(bearer), "Bearer %s", tokens[token_count - 1].text);
 		assert(tokens_admit(bearer) && !tokens_admit("Bearer "));
 	}
 	free(text);

@@ -78,6 +78,7 @@ no_grant()
 	answers 503 'no valid grant' /healthz -X GET
 	answers 503 'no valid grant' /v1/ids
 	same "$(<$SYS/refusals)" 1
+	answers 503 'Connection: close' /v1/ids
 	load machine_id=7
 	ask /v1/ids
 }
@@ -122,6 +123,22 @@ device_gone()
 	soon has_waited "$before"
 	rm /dev/snowflake
 	wait $!
+}
+
+drain()
+{
+	local before
+
+	load_slow
+	start
+	before=$(<$SYS/waits)
+	answers 200 'Connection: close' /v1/ids &
+	soon has_waited "$before"
+	kill "$(<server/pid)"
+	soon fails ask /healthz -X GET
+	next_tick
+	wait $!
+	wait "$(<server/pid)"
 }
 
 # The ids from before the clone are the original's as well.
@@ -178,5 +195,6 @@ scenario 'without a grant it says so, and does not wait' no_grant
 scenario 'snowflake-reload works while it is never idle' reload
 scenario 'a full tick blocks nothing, and a greedy client holds up no other' full_tick
 scenario 'a request that has waited is answered as soon as it ends' device_gone
+scenario 'after SIGTERM it takes no connection, and answers what it was asked' drain
 scenario 'no answer spans a clone' clone
 finish

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -17,16 +19,22 @@
 /* Descriptors for the program's own files, and for connections that have been told to go. */
 #define OWN_FILES 16
 #define SPARE 256UL
+#define SENDERS_MAX 256
+/* What the kernel may keep for a connection, of requests unread and of answers unsent. */
+#define QUEUE_BYTES 16384
 
 struct peer {
-	TAILQ_ENTRY(peer) link;
-	/* -1 once it has been told to go, and is off the list. */
+	TAILQ_ENTRY(peer) link, sender_link;
+	/* -1 once it has been told to go, and is off the lists. */
 	int fd;
+	bool sending;
 };
 
 /* The one that has gone longest without ordering ids comes first. */
 static TAILQ_HEAD(, peer) peers = TAILQ_HEAD_INITIALIZER(peers);
-static int peer_count, peer_max;
+/* Those that have an answer to take, the oldest answer first. */
+static TAILQ_HEAD(, peer) senders = TAILQ_HEAD_INITIALIZER(senders);
+static int peer_count, peer_max, sender_count;
 
 /* A container's hard limit may be 1,024, and is not always its user's to raise. */
 unsigned int connections_make_room(void)
@@ -68,6 +76,11 @@ static struct addrinfo *resolve(const char *address)
 	return found;
 }
 
+static int set_option(int fd, int level, int name, int value)
+{
+	return setsockopt(fd, level, name, &value, sizeof(value));
+}
+
 int connections_listen(const char *address, bool public)
 {
 	struct addrinfo *found = resolve(address);
@@ -75,24 +88,45 @@ int connections_listen(const char *address, bool public)
 
 	if (!public && !is_loopback(found->ai_addr))
 		die(EXIT_USAGE,
-		    "anyone who can reach %s could use up this host's ids; give --token-file, or --trusted-network",
+		    "%s is beyond loopback, where others could draw ids or read tokens; give --token-file with --tls-cert and --tls-key, or --trusted-network",
 		    address);
 
 	fd = socket(found->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) ||
+	if (fd < 0 || set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1) ||
+	    set_option(fd, SOL_SOCKET, SO_RCVBUF, QUEUE_BYTES) ||
+	    set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, QUEUE_BYTES) ||
 	    bind(fd, found->ai_addr, found->ai_addrlen) || listen(fd, CONNECTIONS_MAX))
 		die(EXIT_FAILURE, "cannot listen on %s: %s", address, strerror(errno));
 	freeaddrinfo(found);
 	return fd;
 }
 
+static void stop_sending(struct peer *peer)
+{
+	if (!peer->sending)
+		return;
+	TAILQ_REMOVE(&senders, peer, sender_link);
+	sender_count--;
+	peer->sending = false;
+}
+
 static void forget(struct peer *peer)
 {
 	if (peer->fd < 0)
 		return;
+	stop_sending(peer);
 	TAILQ_REMOVE(&peers, peer, link);
 	peer_count--;
 	peer->fd = -1;
+}
+
+/* Without lingering, the kernel drops what the client has not taken. */
+static void dismiss(struct peer *peer)
+{
+	setsockopt(peer->fd, SOL_SOCKET, SO_LINGER, &(struct linger){ .l_onoff = 1 },
+		   sizeof(struct linger));
+	shutdown(peer->fd, SHUT_RDWR);
+	forget(peer);
 }
 
 /* To refuse new connections instead would let a client that never finishes keep all others out. */
@@ -107,24 +141,47 @@ void connection_changed(void *unused, struct MHD_Connection *connection, void **
 		return;
 	}
 
-	if (peer_count == peer_max) {
-		shutdown(TAILQ_FIRST(&peers)->fd, SHUT_RDWR);
-		forget(TAILQ_FIRST(&peers));
-	}
-	*state = peer = allocated(malloc(sizeof(*peer)));
+	if (peer_count == peer_max)
+		dismiss(TAILQ_FIRST(&peers));
+	*state = peer = allocated(calloc(1, sizeof(*peer)));
 	peer->fd =
 		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 	TAILQ_INSERT_TAIL(&peers, peer, link);
 	peer_count++;
 }
 
+static struct peer *peer_of(struct MHD_Connection *connection)
+{
+	return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+		->socket_context;
+}
+
 void connection_was_useful(struct MHD_Connection *connection)
 {
-	struct peer *peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-				    ->socket_context;
+	struct peer *peer = peer_of(connection);
 
 	if (peer->fd >= 0) {
 		TAILQ_REMOVE(&peers, peer, link);
 		TAILQ_INSERT_TAIL(&peers, peer, link);
 	}
+}
+
+/* Otherwise its answer waits for the server, as when many were queued at once. */
+static bool is_behind(const struct peer *peer)
+{
+	return !poll(&(struct pollfd){ peer->fd, POLLOUT, 0 }, 1, 0);
+}
+
+void connection_set_sending(struct MHD_Connection *connection, bool sending)
+{
+	struct peer *peer = peer_of(connection);
+
+	stop_sending(peer);
+	if (!sending || peer->fd < 0)
+		return;
+	while (sender_count >= SENDERS_MAX && is_behind(TAILQ_FIRST(&senders)))
+		dismiss(TAILQ_FIRST(&senders));
+	TAILQ_INSERT_TAIL(&senders, peer, sender_link);
+	sender_count++;
+	peer->sending = true;
 }

@@ -19,4 +19,7 @@ void connection_changed(void *unused, struct MHD_Connection *connection, void **
 /* It has just ordered ids, and so is the last to make way. */
 void connection_was_useful(struct MHD_Connection *connection);
 
+/* Whether it has an answer to take. If too many have, the one that is most behind makes way. */
+void connection_set_sending(struct MHD_Connection *connection, bool sending);
+
 #endif /* SERVE_CONNECTIONS_H */

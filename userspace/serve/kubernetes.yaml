@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 #
 # snowflake-serve for pods whose nodes cannot have the module. It runs on nodes that
-# have the DaemonSet, from the same image, and needs a Secret of tokens:
+# have the DaemonSet, from the same image, and needs a Secret. Make its files as in
+# the guide, with DNS:snowflake-serve.snowflake.svc as the certificate's name:
 #
-#   kubectl -n snowflake create secret generic snowflake-serve --from-file=tokens
+#   kubectl -n snowflake create secret generic snowflake-serve \
+#     --from-file=tokens --from-file=ids.crt --from-file=ids.key
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -29,11 +31,24 @@ spec:
           # Put here the name under which you pushed the image.
           image: registry.invalid/snowflake:1
           imagePullPolicy: IfNotPresent
-          command: [snowflake-serve, --listen, ":7569", --token-file, /secret/tokens]
+          command:
+            - snowflake-serve
+            # The pod's own address, be it IPv4 or IPv6.
+            - --listen=[$(POD_IP)]:7569
+            - --token-file=/secret/tokens
+            - --tls-cert=/secret/ids.crt
+            - --tls-key=/secret/ids.key
+          env:
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+          # New connections still arrive until every node has seen that the pod is leaving.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "5"]}
           ports:
-            - {name: http, containerPort: 7569}
+            - {name: https, containerPort: 7569}
           readinessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
             periodSeconds: 2
           resources:
             requests: {cpu: 50m, memory: 32Mi}
@@ -60,4 +75,4 @@ metadata:
 spec:
   selector: {app.kubernetes.io/name: snowflake-serve}
   ports:
-    - {name: http, port: 7569, targetPort: http}
+    - {name: https, port: 7569, targetPort: https}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* snowflake-serve: this host's ids over HTTP, for programs that cannot have the module. */
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,8 +16,10 @@
 
 #define DEFAULT_ADDRESS "127.0.0.1:7569"
 #define IDLE_S 75
-/* For a request's line and headers, and for the answer's headers. */
-#define CONNECTION_BYTES 16384
+#define DRAIN_S 10
+/* For a request's line and headers, 64 bytes more for each header, and the answer's headers. */
+#define CONNECTION_BYTES 24576
+#define STACK_BYTES 524288
 #define PEM_MAX 65536
 
 static const char help[] =
@@ -25,7 +28,7 @@ static const char help[] =
 	"\n"
 	"  --listen HOST:PORT  where to listen (default " DEFAULT_ADDRESS ")\n"
 	"  --token-file F      let in only clients that send one of F's lines as a bearer token\n"
-	"  --trusted-network   listen beyond loopback without --token-file\n"
+	"  --trusted-network   listen beyond loopback without TLS, or without tokens\n"
 	"  --tls-cert F        serve HTTPS with this chain of certificates, in PEM\n"
 	"  --tls-key F         and with this key\n"
 	"  --help, --version\n"
@@ -33,7 +36,7 @@ static const char help[] =
 	"Example:\n"
 	"  curl -X POST 'http://" DEFAULT_ADDRESS "/v1/ids?count=3&layout=discord'\n";
 
-static bool started;
+static atomic_bool started;
 
 /* Once it has started, the library would log every rude client. */
 __attribute__((format(printf, 2, 0))) static void log_start(void *unused, const char *format,
@@ -59,13 +62,17 @@ static struct MHD_Daemon *start(int fd, const char *cert, const char *key)
 		{ cert ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0,
 		  cert ? read_pem(cert) : NULL },
 		{ MHD_OPTION_HTTPS_MEM_KEY, 0, key ? read_pem(key) : NULL },
-		{ MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1" },
+		{ MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1:-RSA" },
 		{ MHD_OPTION_END, 0, NULL },
 	};
 	struct MHD_Daemon *server;
 
+	/*
+	 * With epoll, the library spins for as long as a TLS handshake lasts, and misses the end of a
+	 * stream that comes with its last bytes. It offers poll only in a thread of its own.
+	 */
 	/* clang-format off */
-	server = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME |
+	server = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME |
 				  MHD_USE_ERROR_LOG | (cert ? MHD_USE_TLS : 0),
 				  0, NULL, NULL, route, NULL,
 				  MHD_OPTION_EXTERNAL_LOGGER, log_start, NULL,
@@ -75,6 +82,7 @@ static struct MHD_Daemon *start(int fd, const char *cert, const char *key)
 				  MHD_OPTION_CONNECTION_LIMIT, connections_make_room(),
 				  MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
 				  MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S,
+				  MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
 				  MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
 	/* clang-format on */
 	if (!server && cert)
@@ -87,33 +95,37 @@ static struct MHD_Daemon *start(int fd, const char *cert, const char *key)
 	return server;
 }
 
-static _Noreturn void serve(struct MHD_Daemon *server)
+static void begin_draining(int signal)
 {
-	struct pollfd wanted[] = {
-		{ .fd = -1 },
-		{ MHD_get_daemon_info(server, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0 },
-	};
-
-	for (;;) {
-		int timeout_ms = supply_work(&wanted[0]);
-		MHD_UNSIGNED_LONG_LONG due_ms;
-
-		if (MHD_get_timeout(server, &due_ms) && due_ms < (unsigned int)timeout_ms)
-			timeout_ms = due_ms;
-		poll(wanted, 2, timeout_ms);
-		MHD_run(server);
-	}
+	routes_draining = true;
+	supply_wake();
 }
 
-/* There is nothing to save. The first process of a container has no default action. */
-static void stop(int signal)
+/* There is nothing to save. */
+static _Noreturn void leave(int signal)
 {
 	_exit(EXIT_SUCCESS);
 }
 
+static _Noreturn void serve(struct MHD_Daemon *server)
+{
+	while (!routes_draining)
+		supply_work();
+
+	shutdown(MHD_quiesce_daemon(server), SHUT_RDWR);
+	alarm(DRAIN_S);
+	while (routes_unfinished)
+		supply_work();
+	leave(0);
+}
+
 static void set_up_process(void)
 {
-	signal(SIGTERM, stop);
+	/* An arena for the second thread would take 64 MiB of address space. */
+	mallopt(M_ARENA_MAX, 1);
+	supply_start();
+	signal(SIGTERM, begin_draining);
+	signal(SIGALRM, leave);
 	signal(SIGHUP, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
 }
@@ -135,7 +147,7 @@ int main(int argc, char **argv)
 	const char *given['Z'] = { ['L'] = DEFAULT_ADDRESS };
 	struct MHD_Daemon *server;
 	struct fault fault;
-	int option;
+	int option, fd;
 
 	while ((option = args_next(&args, options)))
 		given[option] = option == 'N' ? "" : optarg;
@@ -146,8 +158,8 @@ int main(int argc, char **argv)
 		die(EXIT_USAGE, "%s", fault.text);
 
 	set_up_process();
-	server = start(connections_listen(given['L'], given['T'] || given['N']), given['C'],
-		       given['K']);
+	fd = connections_listen(given['L'], (given['T'] && given['C']) || given['N']);
+	server = start(fd, given['C'], given['K']);
 	say("listening on %s://%s", given['C'] ? "https" : "http", given['L']);
 	serve(server);
 }

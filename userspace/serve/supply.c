@@ -9,8 +9,11 @@
  */
 
 #include <errno.h>
-#include <inttypes.h>
+#include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -25,21 +28,37 @@
 /* A turn is at least this part of a run, which keeps answers short in a crowd. */
 #define TURNS_MAX 64
 
+static int wake_fd;
+
+/* Protects what follows it, and each order that waits. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct snowflake_device device = { .fd = -1 };
 static int64_t opened_ms;
-static bool one_ended;
 static TAILQ_HEAD(, order) orders = TAILQ_HEAD_INITIALIZER(orders);
+
+void supply_start(void)
+{
+	wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (wake_fd < 0)
+		die(EXIT_FAILURE, "cannot make an eventfd: %s", strerror(errno));
+}
+
+void supply_wake(void)
+{
+	eventfd_write(wake_fd, 1);
+}
 
 static int open_device(void)
 {
 	if (device.fd >= 0)
 		return 0;
 	opened_ms = clock_now_ms(CLOCK_MONOTONIC);
+	supply_wake();
 	return snowflake_device_open(&device, SNOWFLAKE_PATH);
 }
 
 /* Also brings the incarnation up to date. */
-int supply_health(void)
+static int health(void)
 {
 	struct snowflake_info info = { 0 };
 	int err = open_device() ?: snowflake_device_info(&device, &info, sizeof(info));
@@ -50,19 +69,23 @@ int supply_health(void)
 	return -(int)info.error;
 }
 
+int supply_health(void)
+{
+	int err;
+
+	pthread_mutex_lock(&lock);
+	err = health();
+	pthread_mutex_unlock(&lock);
+	return err;
+}
+
 static void end(struct order *order, int error)
 {
 	TAILQ_REMOVE(&orders, order, link);
-	if (order->out) {
-		if (order->form == FORM_JSON)
-			fputs("]}\n", order->out);
-		if ((ferror(order->out) | fclose(order->out)) && !error)
-			error = -ENOMEM;
-	}
 	order->error = error;
-	one_ended = true;
-	if (order->waits)
-		order->ended(order);
+	order->waits = false;
+	if (order->paused)
+		order->pause(order, false);
 }
 
 /*
@@ -71,37 +94,20 @@ static void end(struct order *order, int error)
  */
 static int begin(struct order *order)
 {
-	char layout[SNOWFLAKE_LAYOUT_TEXT_SIZE];
-
-	if (order->out && order->view.incarnation == device.incarnation)
+	if (order->done && order->view.incarnation == device.incarnation)
 		return 0;
 
-	order->out = order->out ?: allocated(open_memstream(&order->text, &order->size));
-	rewind(order->out);
-	order->done = 0;
+	order->run_count = order->done = 0;
 	order->view = device;
 	if (order->layout.tick_ms && snowflake_device_translate(&order->view, &order->layout))
 		return order->view.refusal;
-
-	if (order->form == FORM_JSON)
-		fputs("{\"ids\":[", order->out);
-	if (order->form == FORM_RUNS) {
-		snowflake_layout_format(&order->view.layout, layout, sizeof(layout));
-		fprintf(order->out, "%s\n", layout);
-	}
 	return 0;
 }
 
-static void write_ids(struct order *order, uint64_t id, uint64_t stride, uint32_t count)
+static void add_run(struct order *order, struct run run)
 {
-	if (order->form == FORM_RUNS)
-		fprintf(order->out, "%" PRIu64 " %" PRIu32 " %" PRIu64 "\n", id, count, stride);
-	for (uint32_t i = 0; order->form != FORM_RUNS && i < count; i++, id += stride) {
-		if (order->form == FORM_JSON)
-			fprintf(order->out, "%s\"%" PRIu64 "\"", order->done + i ? "," : "", id);
-		else
-			fprintf(order->out, "%" PRIu64 "\n", id);
-	}
+	order->runs = allocated(reallocarray(order->runs, order->run_count + 1, sizeof(run)));
+	order->runs[order->run_count++] = run;
 }
 
 /* Moves up to @turn ids from the front of @run into @order. */
@@ -115,7 +121,7 @@ static void take_turn(struct order *order, struct snowflake_reserve *run, uint32
 		return;
 	}
 	if (count)
-		write_ids(order, id, run->stride, count);
+		add_run(order, (struct run){ id, run->stride, count });
 	run->first += count * run->stride;
 	run->count -= count;
 	order->done += count;
@@ -156,7 +162,7 @@ static int deal(void)
 	if (partial) {
 		uint64_t before = device.incarnation;
 
-		err = supply_health();
+		err = health();
 		if (err || device.incarnation != before)
 			return err;
 	}
@@ -183,33 +189,60 @@ static void deal_or_refuse(void)
 
 bool supply_take(struct order *order)
 {
-	bool alone = TAILQ_EMPTY(&orders);
+	bool ended;
 
+	pthread_mutex_lock(&lock);
 	order->since_ms = clock_now_ms(CLOCK_MONOTONIC);
+	order->waits = true;
 	TAILQ_INSERT_TAIL(&orders, order, link);
-	if (alone)
+	if (order == TAILQ_FIRST(&orders)) {
 		deal_or_refuse();
-	order->waits = !TAILQ_EMPTY(&orders);
-	return !order->waits;
+		if (order->waits)
+			supply_wake();
+	}
+	ended = !order->waits;
+	pthread_mutex_unlock(&lock);
+	return ended;
+}
+
+bool supply_await(struct order *order)
+{
+	bool ended;
+
+	pthread_mutex_lock(&lock);
+	ended = !order->waits;
+	order->paused = !ended;
+	if (order->paused)
+		order->pause(order, true);
+	pthread_mutex_unlock(&lock);
+	return ended;
+}
+
+void supply_drop(struct order *order)
+{
+	pthread_mutex_lock(&lock);
+	if (order->waits)
+		end(order, -ECANCELED);
+	pthread_mutex_unlock(&lock);
+	free(order->runs);
 }
 
 /* Ends an order that has waited long enough. */
 static void hurry(struct order *order, int64_t waited_ms)
 {
 	/* What it has may be from before a clone, in which case it goes on waiting. */
-	if (order->form == FORM_RUNS && order->done && waited_ms >= ENOUGH_MS && !supply_health() &&
+	if (order->form == FORM_RUNS && order->done && waited_ms >= ENOUGH_MS && !health() &&
 	    order->view.incarnation == device.incarnation)
 		end(order, 0);
 	else if (waited_ms >= PATIENCE_MS)
 		end(order, -ETIMEDOUT);
 }
 
-int supply_work(struct pollfd *wanted)
+static void tend_orders(bool device_ready)
 {
 	int64_t now = clock_now_ms(CLOCK_MONOTONIC);
 	struct order *order, *next;
 
-	one_ended = false;
 	if (device.fd >= 0 && now - opened_ms >= TERM_MS) {
 		opened_ms = now;
 		if (TAILQ_EMPTY(&orders) || access(SNOWFLAKE_PATH, F_OK)) {
@@ -217,17 +250,27 @@ int supply_work(struct pollfd *wanted)
 			device.fd = -1;
 		}
 	}
-	if (!TAILQ_EMPTY(&orders) && (wanted->revents || device.fd < 0))
+	if (!TAILQ_EMPTY(&orders) && (device_ready || device.fd < 0))
 		deal_or_refuse();
 	for (order = TAILQ_FIRST(&orders); order; order = next) {
 		next = TAILQ_NEXT(order, link);
 		hurry(order, now - order->since_ms);
 	}
+}
 
-	wanted->fd = TAILQ_EMPTY(&orders) ? -1 : device.fd;
-	wanted->events = POLLIN | POLLPRI;
-	/* Nothing else would wake the loop to send its answer. */
-	if (one_ended)
-		return 0;
-	return device.fd < 0 ? -1 : ENOUGH_MS / 2;
+void supply_work(void)
+{
+	static struct pollfd wanted[] = { { .events = POLLIN | POLLPRI }, { .events = POLLIN } };
+	int timeout_ms;
+
+	pthread_mutex_lock(&lock);
+	tend_orders(wanted[0].revents);
+	wanted[0].fd = TAILQ_EMPTY(&orders) ? -1 : device.fd;
+	timeout_ms = device.fd < 0 ? -1 : ENOUGH_MS / 2;
+	pthread_mutex_unlock(&lock);
+
+	wanted[1].fd = wake_fd;
+	poll(wanted, 2, timeout_ms);
+	if (wanted[1].revents)
+		eventfd_read(wake_fd, &(eventfd_t){ 0 });
 }

@@ -14,50 +14,73 @@
 #define FILE_MAX 65536
 #define REREAD_MS 1000
 
-/* Padded with zeros, so that a comparison takes as long whatever the tokens are. */
-struct tokens {
-	char list[TOKENS_MAX][TOKEN_MAX + 1];
-	int count;
-};
-
-static struct tokens tokens;
+static struct token {
+	/* Padded with zeros, so that a comparison takes as long whatever the tokens are. */
+	char text[TOKEN_MAX + 1];
+	struct account *account;
+} tokens[TOKENS_MAX];
+static int token_count;
 static const char *file;
 static uint64_t read_ms;
 
-/* A fault gives a line's number and never its text, which may be a token. */
-static int parse(char *text, struct tokens *found, struct fault *fault)
+static bool is_visible(char c)
 {
-	for (int number = 1; text; number++) {
-		const char *token = text_unquote(strsep(&text, "\n"));
-		size_t length = 0;
+	return c > ' ' && c <= '~';
+}
 
-		if (!*token || *token == '#')
-			continue;
-		while (token[length] > ' ' && token[length] <= '~')
-			length++;
-		if (token[length] || length > TOKEN_MAX)
-			return fail(fault, EINVAL,
-				    "%s:%d: a token is up to %d ASCII characters, with no space",
-				    file, number, TOKEN_MAX);
-		if (found->count == TOKENS_MAX)
-			return fail(fault, EINVAL, "%s has over %d tokens", file, TOKENS_MAX);
-		memcpy(found->list[found->count++], token, length);
+/* Cuts off the comment and returns it. A # within a word is part of the token. */
+static const char *cut_name(char *line)
+{
+	for (char *at = line; (at = strchr(at, '#')); at++) {
+		if (at == line || !is_visible(at[-1])) {
+			*at = '\0';
+			return text_trim(at + 1);
+		}
 	}
+	return "";
+}
+
+/* A fault gives a line's number and never its text, which may be a token. */
+static int add_line(char *line, int number, struct fault *fault)
+{
+	const char *name = cut_name(line), *token = text_unquote(line);
+	size_t length = 0;
+
+	if (!*token || *token == '#')
+		return 0;
+	while (is_visible(token[length]))
+		length++;
+	if (token[length] || length > TOKEN_MAX)
+		return fail(fault, EINVAL,
+			    "%s:%d: a token is up to %d ASCII characters, with no space", file,
+			    number, TOKEN_MAX);
+	if (token_count == TOKENS_MAX)
+		return fail(fault, EINVAL, "%s:%d: there are over %d tokens", file, number,
+			    TOKENS_MAX);
+	tokens[token_count] =
+		(struct token){ .account = metrics_account(*name ? name : "unnamed") };
+	memcpy(tokens[token_count++].text, token, length);
 	return 0;
 }
 
+/* A bad line spoils no other. */
+static int parse(char *text, struct fault *fault)
+{
+	int err = 0;
+
+	for (int number = 1; text; number++)
+		err = add_line(strsep(&text, "\n"), number, fault) ?: err;
+	return err;
+}
+
+/* No token outlasts a reading, whatever goes wrong, so one that was revoked cannot go on working. */
 static int load(struct fault *fault)
 {
 	static char text[FILE_MAX];
-	struct tokens found = { 0 };
-	int err = text_read(file, text, sizeof(text), fault);
 
+	token_count = 0;
 	read_ms = clock_now_ms(CLOCK_MONOTONIC);
-	if (err >= 0)
-		err = parse(text, &found, fault);
-	if (!err)
-		tokens = found;
-	return err;
+	return text_read(file, text, sizeof(text), fault) ?: parse(text, fault);
 }
 
 int tokens_use(const char *path, struct fault *fault)
@@ -66,7 +89,7 @@ int tokens_use(const char *path, struct fault *fault)
 
 	file = path;
 	err = load(fault);
-	if (err || tokens.count)
+	if (err || token_count)
 		return err;
 	return fail(fault, EINVAL, "%s holds no token; make one with 'openssl rand -hex 16'", path);
 }
@@ -77,33 +100,34 @@ static void reload(void)
 	struct fault fault;
 
 	if (load(&fault) && fault_is_news(&history, &fault))
-		say("%s; the tokens stay as they were", fault.text);
+		say("%s; tokens in force: %d", fault.text, token_count);
 }
 
-bool tokens_admit(const char *authorization)
+struct account *tokens_admit(const char *authorization)
 {
 	char given[TOKEN_MAX + 1] = "";
-	bool known = false;
+	struct account *account = NULL;
 
 	if (!file)
-		return true;
+		return metrics_account("");
 	if (clock_now_ms(CLOCK_MONOTONIC) >= read_ms + REREAD_MS)
 		reload();
 
 	if (!authorization || strncasecmp(authorization, "Bearer ", 7) != 0)
-		return false;
+		return NULL;
 	authorization += 7 + strspn(authorization + 7, " ");
 	if (strlen(authorization) > TOKEN_MAX)
-		return false;
+		return NULL;
 	memcpy(given, authorization, strlen(authorization) + 1);
 
-	for (int i = 0; i < tokens.count; i++) {
+	for (int i = 0; i < token_count; i++) {
 		/* Volatile, so that the compiler cannot stop at the first difference. */
 		volatile char difference = 0;
 
 		for (size_t at = 0; at < sizeof(given); at++)
-			difference |= given[at] ^ tokens.list[i][at];
-		known |= !difference;
+			difference |= given[at] ^ tokens[i].text[at];
+		if (!difference)
+			account = tokens[i].account;
 	}
-	return known;
+	return account;
 }

@@ -160,13 +160,17 @@ serves()
 {
 	local manifest=$SHIPPED/../../serve/kubernetes.yaml address id
 
-	kubectl -n snowflake create secret generic snowflake-serve --from-literal tokens=0123456789abcdef
+	openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=ids -addext subjectAltName=DNS:ids \
+		-keyout ids.key -out ids.crt
+	kubectl -n snowflake create secret generic snowflake-serve --from-literal tokens=0123456789abcdef \
+		--from-file ids.key --from-file ids.crt
 	kubectl apply -f "$manifest"
 	kubectl -n snowflake rollout status deployment/snowflake-serve --timeout "${PATIENCE}s"
 	address=$(kubectl -n snowflake get pods -l app.kubernetes.io/name=snowflake-serve \
 		-o 'jsonpath={.items[0].status.podIP}')
 	id=$(curl --silent --show-error --fail --noproxy '*' --request POST \
-		--oauth2-bearer 0123456789abcdef "http://$address:7569/v1/ids")
+		--cacert ids.crt --resolve "ids:7569:$address" \
+		--oauth2-bearer 0123456789abcdef https://ids:7569/v1/ids)
 	same $((id >> 12 & 1023)) "$(<machine)"
 	kubectl delete -f "$manifest" --cascade=foreground
 }

@@ -106,10 +106,13 @@ whole_guide()
 
 	follow '4. Hosts without the module'
 	are_ours "$machine" <shown
-	same "$(curl -s -o /dev/null -w '%{http_code}' -X POST http://ids-1:7569/v1/ids)" 401
+	same "$(curl -s --cacert ids.crt -o /dev/null -w '%{http_code}' -X POST https://ids-2:7569/v1/ids)" 401
+	# As Python checks it from 3.13 on.
+	openssl s_client -connect ids-2:7569 -CAfile ids.crt -x509_strict -partial_chain \
+		-verify_hostname ids-2 -verify_return_error </dev/null
 	# The client must have had its id from the server.
 	halt snowflake-serve
-	fails python remote.py
+	SSL_CERT_FILE=ids.crt fails python remote.py
 }
 
 scenario 'each step of the guide ends as it says' whole_guide
