@@ -11,22 +11,25 @@ PORT = int(sys.argv[2])
 PATIENCE = 30
 
 
-def connect(count: int, requests: int) -> socket.socket:
+def connect(count: int, requests: int, flags: int = 0) -> socket.socket:
     client = socket.socket()
     client.settimeout(PATIENCE)
     client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     client.connect(("127.0.0.1", PORT))
-    client.sendall(b"POST /v1/ids?count=%d HTTP/1.1\r\nHost: x\r\n\r\n" % count * requests)
+    client.sendall(b"POST /v1/ids?count=%d HTTP/1.1\r\nHost: x\r\n\r\n" % count * requests, flags)
     return client
 
 
 def half_close() -> None:
-    """10,000 ids take several ticks. The server must close its half too."""
-    for count, requests in [(1, 1), (1, 2), (10000, 1), (10000, 2)] * 5:
-        with connect(count, requests) as client:
+    """The end comes in the requests' own packet, and 10,000 ids take several ticks."""
+    # libmicrohttpd tends its oldest connection first, which would hide a lost answer.
+    idle = connect(1, 0)
+    for count, requests in (10000, 1), (10000, 2), (1, 1), (1, 2):
+        with connect(count, requests, socket.MSG_MORE) as client:
             client.shutdown(socket.SHUT_WR)
             ids = re.findall(rb"(?m)^\d+\n", client.makefile("rb").read())
         assert len(set(ids)) == count * requests, (count, requests, len(ids))
+    idle.close()
 
 
 def queued_in_kernel() -> int:

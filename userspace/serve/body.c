@@ -17,6 +17,14 @@ static char *write_head(const struct order *order, char *piece)
 	return stpcpy(strchr(piece, '\0'), "\n");
 }
 
+static char *write_id(bool json, bool first, uint64_t id, char *piece)
+{
+	if (json)
+		piece = stpcpy(piece, first ? "\"" : ",\"");
+	piece += snowflake_format(SNOWFLAKE_DEC, id, piece, SNOWFLAKE_TEXT_SIZE);
+	return stpcpy(piece, json ? "\"" : "\n");
+}
+
 /* Writes the head, a run, an id or the tail, whichever comes next, and returns its length. */
 static size_t next_piece(struct body *body, char *piece)
 {
@@ -43,9 +51,7 @@ static size_t next_piece(struct body *body, char *piece)
 	if (order->form == FORM_RUNS)
 		return sprintf(piece, "%" PRIu64 " %" PRIu32 " %" PRIu64 "\n", id, run->count,
 			       run->stride);
-	if (order->form == FORM_JSON)
-		return sprintf(piece, "%s\"%" PRIu64 "\"", first ? "" : ",", id);
-	return sprintf(piece, "%" PRIu64 "\n", id);
+	return write_id(order->form == FORM_JSON, first, id, piece) - piece;
 }
 
 /* Writes as many whole pieces as fit. */
