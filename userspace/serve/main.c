@@ -98,7 +98,7 @@ static struct MHD_Daemon *start(int fd, const char *cert, const char *key)
 static void begin_draining(int signal)
 {
 	routes_draining = true;
-	supply_wake();
+	supply_wake(); /* NOLINT(bugprone-signal-handler): it is one write(). */
 }
 
 /* There is nothing to save. */
