@@ -311,7 +311,7 @@ def a_lost_idle_connection_is_not_the_servers_fault(t: Trial) -> None:
 def layouts_never_mix(t: Trial) -> None:
     t.use(first := Mock(gives(1, "discord")), second := Mock(gives(1, "twitter")))
     if t.language == "node":
-        contains(t.ask("layout"), "EAGAIN")
+        same(t.ask("layout"), t.ask("preset discord"))
         t.ids()
     same(t.ask("layout"), discord := t.ask("preset discord"))
     first.answer = says(409, "no")

@@ -11,6 +11,7 @@ import textwrap
 import traceback
 from unittest import SkipTest
 
+import node_blocking  # noqa: F401
 import rules  # noqa: F401
 import runtimes  # noqa: F401
 import stating  # noqa: F401

@@ -235,18 +235,6 @@ def configure_keeps_the_layout_of_the_ids_drawn(t: Trial) -> None:
 
 
 @only("node")
-def the_synchronous_forms_give_only_prefetched_ids(t: Trial) -> None:
-    _, last = t.prefetched()
-    same(t.ids("fill 2"), [last + STEP, last + 2 * STEP])
-    t.step(1001)
-    contains(t.ask("next 1"), "EAGAIN", "await nextIdAsync")
-    t.settle()
-    t.ids("next 1")
-    t.ask("close")
-    contains(t.ask("next 1"), "EAGAIN")
-
-
-@only("node")
 def promises_get_rising_ids_and_configure_ends_no_wait(t: Trial) -> None:
     code = """
         const waiting = Array.from({ length: 3000 }, () => d.nextIdAsync());

@@ -87,8 +87,18 @@ php_refuses()
 	refuses machine_id=7 'cannot open it' "${unloaded[@]}" "${php[@]}" "$draw"
 }
 
+php_confined()
+{
+	local allowed=/dev/snowflake:/sys/class/misc/snowflake/ draw=$require'echo snowflake_id();'
+
+	refuses machine_id=7 "must list $allowed" "${php[@]}" "$draw" -d "open_basedir=$examples"
+	refuses machine_id=7 "must list $allowed" "${php[@]}" "$draw" -d "open_basedir=$examples:/dev"
+	"$RIG/with-module" "${php[@]}" "$draw" -d "open_basedir=$examples:$allowed" | recent_ids 1 7
+}
+
 scenario 'PHP: a process that lives on, and forks' php_kept
 scenario 'PHP: no grant, another layout, a reload and no module' php_refuses
+scenario 'PHP: under open_basedir' php_confined
 scenario Rust in_rust
 scenario 'Ruby, also with threads and a fork' in_ruby
 if command -v micromamba >/dev/null; then

@@ -49,9 +49,7 @@ function change(changes) {
   snowflake.configure(Object.assign(options, changes));
 }
 
-async function mixed(rounds, remote) {
-  // A client's synchronous forms do not wait.
-  if (remote) return (await commands.ids(rounds * 100)).join();
+async function mixed(rounds) {
   const ids = [];
   for (let i = 0; i < rounds; i++) {
     ids.push(...Array.from({ length: 89 }, nextId), await snowflake.nextIdAsync());
@@ -65,7 +63,7 @@ const commands = {
   async: async () => [await snowflake.nextIdAsync()],
   fill: (count) => nextIds(Number(count)).filter((_, i) => i === 0 || i === count - 1),
   threads(rounds) {
-    const workerData = [rounds, options.url];
+    const workerData = [rounds];
     const start = () => once(new Worker(__filename, { workerData }), 'message');
     return Promise.all([start(), start(), start(), mixed(...workerData)]);
   },

@@ -35,6 +35,11 @@ posted = OrderSerializer(data={"id": "1", "user": str(ann.id)})
 posted.is_valid(raise_exception=True)
 assert posted.save().user == ann
 assert not OrderSerializer(data={"user": "ann"}).is_valid()
+numbers = list(Order.objects.values_list("number", flat=True))
+assert len(set(numbers) - {None}) == 2, numbers
+for order in Order.objects.all():
+    order.save()
+assert list(Order.objects.values_list("number", flat=True)) == numbers
 
 orders = OrderSerializer(Order.objects.order_by("id"), many=True).data
 print(render([{"id": orders[0]["user"]}, *orders]).decode())

@@ -24,8 +24,8 @@ export function configure(options?: Options): void;
 /**
  * Returns a new id, above all that this thread has drawn. The first call opens the device.
  *
- * It blocks for the rest of a full tick, and never for a grant. With a `url` it gives only ids that
- * are prefetched, and otherwise throws `EAGAIN`: use {@link nextIdAsync}, which waits for a fetch.
+ * It blocks for the rest of a full tick, and never for a grant. With a `url` and no prefetched id,
+ * it blocks for a fetch, until a server answers or each has timed out.
  *
  * @throws {SnowflakeError}
  */
@@ -62,7 +62,7 @@ export class SnowflakeError extends Error {
    * without permission, `ENODATA` without a grant, `EOVERFLOW` after the layout's last tick,
    * `ETIME` when the wall clock went back further than the module allows, `EPROTO` when the stated
    * layout cannot be made from the host's, and `EDOM` when the time is outside its years. With a
-   * `url`, `EHOSTUNREACH` when no server gave ids, and `EAGAIN` when a synchronous call would wait.
+   * `url`, `EHOSTUNREACH` when no server gave ids. `ENOEXEC` when a bundler has moved the package.
    */
   readonly code: string;
 }

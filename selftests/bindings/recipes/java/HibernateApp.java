@@ -9,7 +9,7 @@ import org.hibernate.cfg.Configuration;
 import org.springframework.data.jpa.repository.JpaRepository;
 import org.springframework.data.jpa.repository.support.JpaRepositoryFactory;
 
-/** Saves purchases with and without ids. It prints those whose ids were drawn, as JSON. */
+/** Saves purchases with and without ids, and one after its deletion. It prints the rows. */
 final class HibernateApp {
   public interface Purchases extends JpaRepository<Purchase, Long> {}
 
@@ -23,11 +23,17 @@ final class HibernateApp {
     new JpaRepositoryFactory(manager).getRepository(Purchases.class).save(purchase);
   }
 
-  private static void save(String name, BiConsumer<EntityManager, Purchase> how, Long id) {
+  private static void saveNew(String name, BiConsumer<EntityManager, Purchase> how, Long id) {
     Purchase purchase = new Purchase();
-    purchase.id = id;
+    if (id != null) {
+      purchase.id = id;
+    }
+    save(name, how, purchase);
+  }
+
+  private static void save(String name, BiConsumer<EntityManager, Purchase> how, Purchase row) {
     try {
-      SESSIONS.inTransaction(session -> how.accept(session, purchase));
+      SESSIONS.inTransaction(session -> how.accept(session, row));
     } catch (RuntimeException e) {
       System.out.println(name + " failed: " + e);
     }
@@ -39,13 +45,18 @@ final class HibernateApp {
   }
 
   public static void main(String[] args) throws Exception {
-    save("persist", EntityManager::persist, null);
-    save("merge", EntityManager::merge, null);
-    save("save", HibernateApp::viaSpringData, null);
-    save("persist", EntityManager::persist, 1L);
-    save("merge", EntityManager::merge, 2L);
-    save("save", HibernateApp::viaSpringData, 3L);
-    save("save", HibernateApp::viaSpringData, 3L);
+    saveNew("persist", EntityManager::persist, null);
+    saveNew("merge", EntityManager::merge, null);
+    saveNew("save", HibernateApp::viaSpringData, null);
+    saveNew("persist", EntityManager::persist, 1L);
+    saveNew("merge", EntityManager::merge, 2L);
+    saveNew("save", HibernateApp::viaSpringData, 3L);
+    saveNew("save", HibernateApp::viaSpringData, 3L);
+
+    Purchase deleted = new Purchase();
+    save("save", HibernateApp::viaSpringData, deleted);
+    save("remove", (manager, row) -> manager.remove(manager.merge(row)), deleted);
+    save("revive", HibernateApp::viaSpringData, deleted);
 
     System.out.println("kept " + where("id <= 3").stream().map(row -> row.id).toList());
     System.out.println(new ObjectMapper().writeValueAsString(where("id > 3")));

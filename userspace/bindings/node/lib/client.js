@@ -3,7 +3,8 @@
 'use strict';
 
 const { SnowflakeError } = require('./error.js');
-const { FETCH_MAX, Servers, now, since } = require('./servers.js');
+const { Fetcher } = require('./fetcher.js');
+const { FETCH_MAX, now, since } = require('./servers.js');
 
 // A fetch is at most this many times the ids that showed the demand for it.
 const GROWTH_MAX = 8;
@@ -20,12 +21,8 @@ class Client {
   /** The ids drawn since the last batch arrived. */
   #drawn = 0;
   #fetching = false;
-  /** How many fetches have begun. Only the last one's outcome is used. */
-  #begun = 0;
   /** @type {Set<(error?: unknown) => void>} */
   #waiters = new Set();
-  /** @type {Error | undefined} */
-  #failure;
   hasDrawn = false;
 
   /**
@@ -33,7 +30,7 @@ class Client {
    * @param {import('./layout.js').Layout} [layout]
    */
   constructor(options, layout) {
-    this.#servers = new Servers(options);
+    this.#servers = new Fetcher(options);
     this.layout = layout;
   }
 
@@ -47,20 +44,19 @@ class Client {
    * @returns {bigint[]}
    */
   nextIds(count) {
-    this.#dropOld();
-    if (this.#left >= count) return this.#take([], count);
-    this.#refill(count - this.#left);
-    throw this.cannotWait('too few ids are in the prefetch buffer');
+    /** @type {bigint[]} */
+    const ids = [];
+    for (const batch = this.#batch(ids, count); !batch.next().done; ) this.#servers.block();
+    return ids;
   }
 
-  /**
-   * @param {string} lack
-   * @returns {SnowflakeError}
-   */
-  cannotWait(lack) {
-    const remedy = 'await nextIdAsync() or nextIdsAsync(), which fetch ids';
-    const message = `${lack}, and a synchronous call cannot wait for a server; ${remedy}`;
-    return new SnowflakeError('EAGAIN', message, this.#failure && { cause: this.#failure });
+  /** @returns {import('./layout.js').Layout} */
+  fetchLayout() {
+    while (!this.layout) {
+      this.#refill(1);
+      this.#servers.block();
+    }
+    return this.layout;
   }
 
   /**
@@ -79,15 +75,28 @@ class Client {
   async nextIdsAsync(count, signal) {
     /** @type {bigint[]} */
     const ids = [];
+    for (const batch = this.#batch(ids, count); !batch.next().done; ) {
+      await this.#wait(signal);
+      this.#life.signal.throwIfAborted();
+    }
+    return ids;
+  }
+
+  /**
+   * Fills `ids`, and yields whenever the caller must wait for the fetch in flight.
+   *
+   * @param {bigint[]} ids
+   * @param {number} count
+   */
+  *#batch(ids, count) {
     // It starts again if the first ids grow too old while it waits for the rest. A large order
     // must still end, so from then on only one wait of that length starts it again.
     for (let start, restarted = false; ; ) {
       this.#dropOld();
       if (!ids.length) start = this.#buffer[0]?.sent;
-      if (this.#take(ids, count).length === count) return ids;
+      if (this.#take(ids, count).length === count) return;
       if (restarted) start = now();
-      await this.#wait(signal);
-      this.#life.signal.throwIfAborted();
+      yield;
       if (ids.length && start && since(start) > this.#servers.maxAgeMs) {
         ids.length = 0;
         restarted = true;
@@ -97,7 +106,7 @@ class Client {
 
   close() {
     this.#life.abort(new SnowflakeError('EBADF', 'the client was closed'));
-    this.#servers.disconnect();
+    this.#servers.close();
     this.#wake(this.#life.signal.reason);
   }
 
@@ -141,32 +150,28 @@ class Client {
    *
    * @param {number} need
    */
-  async #refill(need) {
+  #refill(need) {
     if (this.#fetching) return;
     const growth = Math.min(this.#servers.maxAgeMs / 4 / since(this.#arrived), GROWTH_MAX);
     const demand = Math.floor(this.#drawn * growth);
     const size = Math.min(Math.max(need, demand, 1), FETCH_MAX);
-    const turn = ++this.#begun;
     this.#fetching = true;
     this.#low = 0;
-    try {
-      const answer = await this.#servers.fetch(this.layout, size, this.#life.signal);
-      if (turn !== this.#begun) return;
+    /** @param {import('./fetcher.js').Outcome} outcome */
+    const done = ({ answer, error }) => {
+      this.#fetching = false;
+      this.#wake(error);
+      if (!answer) return;
       for (const run of answer.runs) this.#buffer.push({ ...run, sent: answer.sent });
       this.#left += answer.count;
       // A caller that comes seldom gets what it needs, and nothing ahead.
       if (demand > need) this.#low = (answer.count >> 1) + 1;
       this.#arrived = now();
       this.#drawn = 0;
-      this.#failure = undefined;
       this.layout = answer.layout;
       this.hasDrawn = true;
-    } catch (error) {
-      if (turn !== this.#begun) return;
-      this.#failure = /** @type {Error} */ (error);
-    }
-    this.#fetching = false;
-    this.#wake(this.#failure);
+    };
+    this.#servers.start({ layout: this.layout, count: size, done });
   }
 
   /**

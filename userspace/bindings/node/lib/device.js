@@ -5,7 +5,7 @@
 
 const { createRequire } = require('node:module');
 const { errno } = require('node:os').constants;
-const { SnowflakeError } = require('./error.js');
+const { SnowflakeError, UNBUNDLE } = require('./error.js');
 const { Layout } = require('./layout.js');
 
 // Where struct source_run has its fields: as 64-bit words, and as a 32-bit one.
@@ -39,9 +39,7 @@ function addon() {
     // A bundler would follow a plain require(), and fail on a file that it cannot bundle.
     return createRequire(__filename)(`../linux-${process.arch}.node`);
   } catch (cause) {
-    const message =
-      `cannot load the addon for ${process.arch}; keep the package out of any bundle, as with ` +
-      "esbuild's --external:devsnowflake, or else build it for this architecture";
+    const message = `cannot load the addon; ${UNBUNDLE}; or else build it for ${process.arch}`;
     throw new SnowflakeError('ENOEXEC', message, { cause });
   }
 }

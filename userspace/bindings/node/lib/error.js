@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 'use strict';
 
+const UNBUNDLE =
+  "keep the package out of the bundle, with serverExternalPackages: ['devsnowflake'] in " +
+  "Next.js, externals in webpack, or esbuild's --external:devsnowflake";
+
 class SnowflakeError extends Error {
   /**
    * @param {string} code
@@ -15,4 +19,4 @@ class SnowflakeError extends Error {
 }
 SnowflakeError.prototype.name = 'SnowflakeError';
 
-module.exports = { SnowflakeError };
+module.exports = { SnowflakeError, UNBUNDLE };

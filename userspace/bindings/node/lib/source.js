@@ -36,9 +36,8 @@ function current() {
 
 /** @returns {Layout} */
 function layout() {
-  const known = standIn?.layout ?? stated ?? client?.layout;
+  const known = standIn?.layout ?? stated ?? client?.fetchLayout();
   if (known) return known;
-  if (client) throw client.cannotWait('no layout is stated or yet known');
   return (device ??= new Device()).host;
 }
 

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Inserts three orders at once, finds each by its id, and prints them as JSON.
+'use strict';
+
+const { eq } = require('drizzle-orm');
+const { db, orders } = require('./db');
+
+async function main() {
+  await db.execute('CREATE OR REPLACE TABLE orders (id BIGINT PRIMARY KEY)');
+  const found = [];
+  for (const { id } of await db.insert(orders).values([{}, {}, {}]).$returningId()) {
+    found.push(...(await db.select().from(orders).where(eq(orders.id, id))));
+  }
+  console.log(JSON.stringify(found));
+  await db.$client.end();
+}
+
+main();

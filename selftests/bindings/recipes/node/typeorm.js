@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Saves three orders, each of them twice, and prints the table as JSON. The argument is the driver.
+'use strict';
+
+const { DataSource } = require('typeorm');
+const { Order } = require('./order');
+
+const DRIVERS = {
+  mariadb: { socketPath: process.env.MYSQL_UNIX_PORT, username: 'root', database: 'shop' },
+  sqljs: {},
+};
+
+async function main(type) {
+  const schema = { entities: [Order], dropSchema: true, synchronize: true };
+  const source = await new DataSource({ type, ...DRIVERS[type], ...schema }).initialize();
+  const orders = source.getRepository(Order);
+
+  for (const order of [new Order(), new Order(), orders.create({})]) {
+    await orders.save(order);
+    await orders.save(order);
+  }
+  console.log(JSON.stringify(await orders.find({ order: { id: 'ASC' } })));
+  await source.destroy();
+}
+
+main(process.argv[2]);
