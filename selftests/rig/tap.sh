@@ -174,11 +174,11 @@ eventually()
 # prints_ids COMMAND...: four rising ids of machine 7. If the device is here, they are new.
 prints_ids()
 {
-	local id ids before=0
+	local each ids before=0
 
 	[[ ! -e /dev/snowflake ]] || before=$(</dev/snowflake)
 	ids=$("$@")
 	printf '%s\n' "$before" "$ids" | sort -cnu
 	((before == 0 || ${ids##*$'\n'} < $(</dev/snowflake)))
-	same "$(for id in $ids; do echo $((id >> 12 & 1023)); done | xargs)" '7 7 7 7'
+	same "$(for each in $ids; do echo $((each >> 12 & 1023)); done | xargs)" '7 7 7 7'
 }
