@@ -99,7 +99,7 @@ ssize_t snowflake_batch_fill(struct snowflake_client *client, struct snowflake_b
 		if (err)
 			break;
 
-		chunk = min_t(u64, ids.run.count, CHUNK_IDS);
+		chunk = snowflake_ids_even(ids.run.first, min_t(u64, ids.run.count, CHUNK_IDS));
 		put = put_ids(to, snowflake_ids_first(&ids), snowflake_ids_stride(), chunk);
 		done += put;
 		if (put < chunk)

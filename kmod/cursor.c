@@ -91,12 +91,17 @@ u64 snowflake_cursor_padding(u64 tick, u64 needed)
 	return get_random_u32() & (range - 1);
 }
 
+u64 snowflake_cursor_read(void)
+{
+	return atomic64_read(&cursor);
+}
+
 /* The lowest tick from which on nothing has been taken. */
 u64 snowflake_cursor_fresh_tick(void)
 {
 	u64 next = atomic64_read(&cursor);
 
-	return (next + snowflake_capacity() - 1) >> snowflake_params.layout.sequence_bits;
+	return (next + snowflake_capacity() - 1) >> snowflake_params.position_bits;
 }
 
 /* Gives up every position below @tick. */

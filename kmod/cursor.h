@@ -9,8 +9,8 @@
 #include "params.h"
 
 /*
- * A position is an id without its machine field: tick << sequence_bits | sequence.
- * Positions sort as their ids do.
+ * A position is an id without the bits that all of the host's ids share: those of its
+ * machine field that machine_count does not cover. Positions sort as their ids do.
  */
 
 /* Consecutive positions in one tick. It is empty if @count is 0. */
@@ -22,7 +22,7 @@ struct snowflake_run {
 /* The first position of @tick. */
 static inline u64 snowflake_position(u64 tick)
 {
-	return tick << snowflake_params.layout.sequence_bits;
+	return tick << snowflake_params.position_bits;
 }
 
 /* How many positions a tick has. */
@@ -52,6 +52,7 @@ static inline void snowflake_position_raise(atomic64_t *position, u64 to)
 struct snowflake_run snowflake_cursor_take(u64 tick, u64 want, u64 reserved);
 u64 snowflake_cursor_room(u64 tick, u64 reserved);
 u64 snowflake_cursor_padding(u64 tick, u64 needed);
+u64 snowflake_cursor_read(void);
 u64 snowflake_cursor_fresh_tick(void);
 void snowflake_cursor_skip_to(u64 tick);
 

@@ -11,18 +11,43 @@ int snowflake_draw(struct snowflake_client *client, u64 want, unsigned int flags
 		   struct snowflake_ids *ids);
 void snowflake_draw_describe(struct snowflake_info *info);
 
-static inline u64 snowflake_ids_first(const struct snowflake_ids *ids)
+/*
+ * In an id, the host's fixed machine bits lie above a position's low bits, or, where the
+ * machine field is lowest, in the middle of them. This is how many lie in the middle.
+ */
+static inline unsigned int snowflake_ids_gap(void)
 {
-	const struct snowflake_layout *layout = &snowflake_params.layout;
+	const struct snowflake_params *p = &snowflake_params;
 
-	return snowflake_pack(layout, ids->permit.tick, ids->permit.machine_id,
-			      ids->run.first & snowflake_sequence_max(layout));
+	if (!(p->layout.flags & SNOWFLAKE_LAYOUT_MACHINE_LOW))
+		return 0;
+	return snowflake_time_shift(&p->layout) - p->position_bits;
 }
 
-/* The step from each id of a run to the next. */
+static inline u64 snowflake_ids_first(const struct snowflake_ids *ids)
+{
+	const struct snowflake_params *p = &snowflake_params;
+	u64 in_tick = ids->run.first & (snowflake_capacity() - 1);
+	u64 below_gap = in_tick & (p->machine_count - 1);
+
+	return snowflake_pack(&p->layout, ids->permit.tick, ids->permit.machine_id, 0) |
+	       (in_tick - below_gap) << snowflake_ids_gap() | below_gap;
+}
+
+/* The step from each id of a run to the next, for as long as snowflake_ids_even() says. */
 static inline u64 snowflake_ids_stride(void)
 {
-	return BIT_ULL(snowflake_sequence_shift(&snowflake_params.layout));
+	return snowflake_params.machine_count > 1 ? 1 : BIT_ULL(snowflake_ids_gap());
+}
+
+/* How many of the @count positions from @first on have evenly spaced ids. */
+static inline u64 snowflake_ids_even(u64 first, u64 count)
+{
+	u64 machines = snowflake_params.machine_count;
+
+	if (likely(machines == 1) || !snowflake_ids_gap())
+		return count;
+	return min(count, machines - (first & (machines - 1)));
 }
 
 /*

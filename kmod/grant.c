@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The grant: a machine id, and the window of ticks in which it may be used.
+ * The grant: the host's machine ids, and the window of ticks in which they may be used.
  *
  * A caller checks the grant and takes its ids inside one RCU read-side section.
  * Whoever withdraws a grant waits for a grace period, after which the cursor is
@@ -150,6 +150,8 @@ static int validate(const struct snowflake_grant *req, u64 *first, u64 *end)
 	if (req->incarnation != snowflake_incarnation_read())
 		return -ESTALE;
 	if (req->machine_id > snowflake_machine_max(&p->layout) ||
+	    (req->machine_count ?: 1) != p->machine_count ||
+	    !IS_ALIGNED(req->machine_id, p->machine_count) ||
 	    (is_pinned() && req->machine_id != p->machine_id))
 		return -EADDRNOTAVAIL;
 

@@ -7,7 +7,7 @@
 /**
  * struct snowflake_permit - permission to take ids. It ends at rcu_read_unlock().
  * @tick: the present tick
- * @machine_id: what the ids carry
+ * @machine_id: the first of those that the ids carry
  * @generation: from before the clock and the grant were read
  */
 struct snowflake_permit {

@@ -17,14 +17,14 @@
 #define DRAW_FLAGS	(SNOWFLAKE_DRAW_STRICT | SNOWFLAKE_DRAW_NOWAIT)
 
 /*
- * The sizes as first released. When a structure grows, the old size must still
- * be taken, and no more than the caller's size written back.
+ * When a structure grows, the old size must still be taken, and no more than the
+ * caller's size written back.
  */
 static_assert(sizeof(struct snowflake_layout) == 40);
-static_assert(sizeof(struct snowflake_info) == 184);
+static_assert(sizeof(struct snowflake_info) == 192);
 static_assert(sizeof(struct snowflake_fetch) == 24);
 static_assert(sizeof(struct snowflake_reserve) == 40);
-static_assert(sizeof(struct snowflake_grant) == 40);
+static_assert(sizeof(struct snowflake_grant) == 48);
 static_assert(sizeof(struct snowflake_revoke) == 24);
 
 static int get_size(void __user *arg, u32 min, u32 *size)
@@ -98,9 +98,13 @@ static long ioctl_reserve(struct snowflake_client *client, unsigned int flags, v
 	if (!draw_is_valid(req.flags, req.count, req.padding))
 		return -EINVAL;
 
+	/* The answer has one stride. Ask for what should fit it, and drop what does not. */
+	if (unlikely(snowflake_params.machine_count > 1))
+		req.count = snowflake_ids_even(snowflake_cursor_read(), req.count);
 	err = snowflake_draw(client, req.count, flags | req.flags | SNOWFLAKE_DRAW_STRICT, &ids);
 	if (err)
 		return err;
+	ids.run.count = snowflake_ids_even(ids.run.first, ids.run.count);
 
 	/* A run whose tick ended on the way here can be used at once, but not kept. */
 	if (ids.run.count > 1 && !snowflake_expiry_arm(ids.permit.generation, ids.permit.tick))
@@ -121,9 +125,11 @@ static long ioctl_reserve(struct snowflake_client *client, unsigned int flags, v
 static long ioctl_grant(void __user *arg)
 {
 	struct snowflake_grant req;
+	u32 size;
 	int err;
 
-	err = get_struct(&req, sizeof(req), arg);
+	err = get_size(arg, offsetofend(struct snowflake_grant, not_after_ms), &size) ?:
+	      copy_struct_from_user(&req, sizeof(req), arg, size);
 	if (err)
 		return err;
 	return req.flags ? -EINVAL : snowflake_grant_set(&req);

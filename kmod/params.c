@@ -9,6 +9,7 @@
 
 #include <linux/kernel.h>
 #include <linux/ktime.h>
+#include <linux/log2.h>
 #include <linux/miscdevice.h>
 #include <linux/moduleparam.h>
 #include <linux/string.h>
@@ -49,6 +50,7 @@ static const struct kernel_param_ops param_ops_text = {
 	MODULE_PARM_DESC(id, description)
 
 PARAM(machine_id, "This host's id, as N or DATACENTER:WORKER (required unless managed=1)");
+PARAM(machine_count, "How many ids from machine_id on are this host's: a power of two (default 1)");
 PARAM(layout, "One of " SNOWFLAKE_PRESET_NAMES " (default twitter)");
 PARAM(epoch_ms, "Overrides the layout's epoch, in Unix milliseconds");
 PARAM(tick_ms, "Overrides the length of the layout's tick");
@@ -196,6 +198,21 @@ static int __init parse_machine_id(struct snowflake_params *p)
 		      max, max >> l->worker_bits, BIT_ULL(l->worker_bits) - 1, or_else);
 }
 
+static int __init parse_machine_count(struct snowflake_params *p)
+{
+	u64 count = 1, most = snowflake_machine_max(&p->layout) + 1;
+	const char *text = arg_machine_count.text;
+
+	if (text && (kstrtou64(text, 10, &count) || hweight64(count) != 1 || count > most))
+		return refuse(&arg_machine_count, "a power of two from 1 to %llu", most);
+	if (p->machine_id != SNOWFLAKE_NO_MACHINE && !IS_ALIGNED(p->machine_id, count))
+		return refuse(&arg_machine_id, "a multiple of machine_count=%llu", count);
+
+	p->machine_count = count;
+	p->position_bits = p->layout.sequence_bits + ilog2(count);
+	return 0;
+}
+
 static void __init warn_of_seconds(const struct param *param, u64 unix_ms)
 {
 	if (snowflake_looks_like_seconds(unix_ms))
@@ -276,7 +293,8 @@ int __init snowflake_params_parse(void)
 	u64 minor = MISC_DYNAMIC_MINOR;
 
 	if (parse_bool(&arg_managed, &p->managed) ||
-	    parse_layout(&p->layout) || parse_machine_id(p) || parse_times(p) ||
+	    parse_layout(&p->layout) || parse_machine_id(p) ||
+	    parse_machine_count(p) || parse_times(p) ||
 	    parse_seconds(&arg_max_step_s, 86400, &p->max_step_ns) ||
 	    parse_seconds(&arg_max_lead_s, 0, &p->max_lead_ns) ||
 	    parse_number(&arg_minor, 0, MISC_DYNAMIC_MINOR - 1, &minor))

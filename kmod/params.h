@@ -16,6 +16,8 @@
  * @max_step_ns: U64_MAX for no limit
  * @not_before: the lowest tick allowed
  * @machine_id: SNOWFLAKE_NO_MACHINE if none was given
+ * @machine_count: how many machine ids the host has, from @machine_id on; a power of two
+ * @position_bits: a tick has 2^@position_bits positions: each sequence of each machine id
  * @minor: MISC_DYNAMIC_MINOR if none was given
  * @managed: ids wait for a grant
  * @wait_for_guard: ids wait for a mark; never with @managed
@@ -29,6 +31,8 @@ struct snowflake_params {
 	u64 max_step_ns;
 	u64 not_before;
 	u64 machine_id;
+	u64 machine_count;
+	unsigned int position_bits;
 	int minor;
 	bool managed;
 	bool wait_for_guard;

@@ -48,8 +48,12 @@ static void log_state(const struct snowflake_info *info)
 
 	switch (info->state) {
 	case SNOWFLAKE_STATE_HEALTHY:
-		pr_info("healthy: issuing %s ids as machine %llu\n",
-			info->layout.name, info->machine_id);
+		if (info->machine_count > 1)
+			pr_info("healthy: issuing %s ids as machines %llu-%llu\n", info->layout.name,
+				info->machine_id, info->machine_id + info->machine_count - 1);
+		else
+			pr_info("healthy: issuing %s ids as machine %llu\n",
+				info->layout.name, info->machine_id);
 		break;
 	case SNOWFLAKE_STATE_AHEAD:
 		pr_warn("ahead: the id clock leads the wall clock by %lld ms and is slowed until they meet; %s; check the wall clock\n",
@@ -89,6 +93,7 @@ static void collect(struct snowflake_info *info)
 		.magic = SNOWFLAKE_INFO_MAGIC,
 		.layout = snowflake_params.layout,
 		.version = SNOWFLAKE_VERSION,
+		.machine_count = snowflake_params.machine_count,
 	};
 
 	snowflake_clock_status(&clock);

@@ -40,6 +40,7 @@ INFO_ATTR(worker_bits, "%u", info.layout.worker_bits);
 INFO_ATTR(end_ms, "%llu", snowflake_tick_start_ms(snowflake_params.end_tick));
 INFO_ATTR(offset_ns, "%lld", info.offset_ns);
 INFO_ATTR(detects_clones, "%d", !!(info.flags & SNOWFLAKE_INFO_DETECTS_CLONES));
+INFO_ATTR(machine_count, "%llu", info.machine_count);
 /* Signed, so that "no machine" and "forever" read as -1. */
 INFO_ATTR(machine_id, "%lld", info.machine_id);
 INFO_ATTR(not_before_ms, "%lld", info.not_before_ms);
@@ -127,6 +128,7 @@ static struct attribute *snowflake_attrs[] = {
 	&dev_attr_offset_ns.attr,
 	&dev_attr_detects_clones.attr,
 	&dev_attr_machine_id.attr,
+	&dev_attr_machine_count.attr,
 	&dev_attr_not_before_ms.attr,
 	&dev_attr_not_after_ms.attr,
 	&dev_attr_ids.attr,

@@ -74,6 +74,8 @@ void host_load(unsigned int sequence_bits)
 		.max_lead_ns = NSEC_PER_SEC,
 		.max_step_ns = U64_MAX,
 		.machine_id = 7,
+		.machine_count = 1,
+		.position_bits = sequence_bits,
 	};
 	for_each_possible_cpu(cpu)
 		per_cpu_ptr(&cpu_block, cpu)->tick = U64_MAX - 1;

@@ -4,7 +4,7 @@
 
 kernel_tests	= $(patsubst %,$(BUILD)/tests/%_test,$(1))
 # These need nothing but libc, so they can be built for other machines too.
-DEVICE_PROGRAMS	:= $(call kernel_tests,clock grant inline ioctl layout library order read suspend wait)
+DEVICE_PROGRAMS	:= $(call kernel_tests,clock grant inline ioctl layout library order range read suspend wait)
 DEVICE_TESTS	:= $(DEVICE_PROGRAMS) $(addprefix selftests/kernel/,kunit_test.sh shell_test.sh)
 DEVICE_TOOLS	:= selftests/kernel/run-tests.sh $(BUILD)/tests/clone_guest \
 		   $(BUILD)/tests/snowflake-example

@@ -69,8 +69,6 @@ static int draw(enum way way, int fd, struct snowflake *sf, uint64_t *ids)
 
 static void keep(struct member *self, const uint64_t *ids, int count)
 {
-	uint64_t stride = 1ULL << snowflake_sequence_shift(&layout);
-
 	for (int i = 0; i < count; i++) {
 		struct crowd_run *run = self->runs + self->nr_runs;
 

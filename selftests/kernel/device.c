@@ -17,6 +17,7 @@
 #include "device.h"
 
 struct snowflake_layout layout;
+uint64_t stride;
 
 static int64_t boot_time;
 static int kmsg = -1;
@@ -103,6 +104,7 @@ int load_and_open(const char *params)
 	MUST(!module_load(params));
 	fd = device_open(0);
 	layout = device_info(fd).layout;
+	stride = device_info(fd).machine_count > 1 ? 1 : 1ULL << snowflake_sequence_shift(&layout);
 	return fd;
 }
 
@@ -190,6 +192,7 @@ int grant(int fd, uint64_t machine_id, uint64_t not_before_ms, uint64_t not_afte
 		.machine_id = machine_id,
 		.not_before_ms = not_before_ms,
 		.not_after_ms = not_after_ms,
+		.machine_count = device_info(fd).machine_count,
 	};
 
 	return outcome(ioctl(fd, SNOWFLAKE_IOC_GRANT, &req));

@@ -42,6 +42,8 @@
 
 /* That of the module that device_load() loaded. */
 extern struct snowflake_layout layout;
+/* And the step between the ids of its runs. */
+extern uint64_t stride;
 
 int module_load(const char *params);
 int module_unload(void);

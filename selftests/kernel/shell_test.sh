@@ -119,6 +119,7 @@ fi
 
 check 'leading zeros are decimal' shows machine_id 10 machine_id=010
 check 'a pair' shows machine_id 113 machine_id=3:17
+check 'a range' shows machine_count 16 machine_id=1:16 machine_count=16
 check 'any letter case' shows layout sonyflake2 machine_id=1 layout=SonyFlake2
 check 'no machine field' shows layout custom machine_id=0 machine_bits=0
 check 'an override that changes nothing' shows layout twitter machine_id=0 tick_ms=1
@@ -130,6 +131,12 @@ check 'a misspelt machine id' refused 'machine_id is missing' machineid=7
 for value in -1 1024 18446744073709551616 0x7 7a '' 32:0 0:32 1: 1:2:3; do
 	check "machine_id=$value" refused "machine_id=$value is refused" "machine_id=$value"
 done
+for value in 0 3 2048 x; do
+	check "machine_count=$value" refused "machine_count=$value is refused: it must be a power of two from 1 to 1024" \
+		machine_id=0 "machine_count=$value"
+done
+check 'a range that is not aligned' refused 'machine_id=40 is refused: it must be a multiple of machine_count=16' \
+	machine_id=40 machine_count=16
 check 'a pair where there is none' refused 'from 0 to 8191' machine_id=1:1 layout=instagram
 check 'a misspelt layout' refused 'layout=twiter is refused: it must be twitter, discord' \
 	machine_id=1 layout=twiter

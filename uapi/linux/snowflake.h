@@ -172,7 +172,7 @@ enum snowflake_state {
  * @error: 0 while ids flow, else ENODATA, EOVERFLOW or ETIME
  * @padding: zero
  * @machine_id: that of the latest grant, else the pinned one, else
- *	SNOWFLAKE_NO_MACHINE
+ *	SNOWFLAKE_NO_MACHINE. It is the first of @machine_count.
  * @incarnation: random and not zero; new at each load and in each clone
  * @clock_ns: the id clock, as Unix time
  * @offset_ns: the id clock minus the wall clock
@@ -185,6 +185,8 @@ enum snowflake_state {
  * @clock_steps: times that the wall clock was found to have been set
  * @clones: clone notifications
  * @version: the module's version; ends with a NUL
+ * @machine_count: how many consecutive machine ids the host issues ids under, a power
+ *	of two; fixed while the module is loaded. A module before 0.4.0 leaves 0, for 1.
  *
  * Only @size is read. Counters start at 0 when the module is loaded.
  */
@@ -208,6 +210,7 @@ struct snowflake_info {
 	__aligned_u64 clock_steps;
 	__aligned_u64 clones;
 	char version[32];
+	__aligned_u64 machine_count;
 };
 
 /* Above every id that the host returned before this call began. */
@@ -239,7 +242,8 @@ struct snowflake_fetch {
  * @size: sizeof(struct snowflake_reserve)
  * @flags: SNOWFLAKE_DRAW_*; a reservation is strict with or without the flag
  * @count: in, ids wanted, from 1 to SNOWFLAKE_BATCH_MAX; out, ids reserved,
- *	which is at least 1 and never more than is left of one tick
+ *	which is at least 1 and never more than is left of one tick. With
+ *	SNOWFLAKE_LAYOUT_MACHINE_LOW, a machine_count over 1 is also the longest run.
  * @padding: zero
  * @first: out, the first id
  * @stride: out, the step from each id to the next
@@ -275,9 +279,11 @@ struct snowflake_page {
  * @size: sizeof(struct snowflake_grant)
  * @flags: zero
  * @incarnation: from &struct snowflake_info
- * @machine_id: what the ids will carry
+ * @machine_id: what the ids will carry; the first of @machine_count
  * @not_before_ms: Unix time of the first tick allowed, or 0 for no bound
  * @not_after_ms: Unix time of the first tick not allowed, or SNOWFLAKE_FOREVER
+ * @machine_count: from &struct snowflake_info, to show that the caller holds the
+ *	whole range; 0 means 1
  *
  * A window that touches or overlaps the present one, for the same machine id,
  * extends it. Any other replaces it, and begins at @not_before_ms or on the
@@ -289,7 +295,8 @@ struct snowflake_page {
  *
  * - EPERM: no CAP_SYS_ADMIN in the initial user namespace.
  * - ESTALE: @incarnation is not the present one.
- * - EADDRNOTAVAIL: @machine_id is too large, or another is pinned.
+ * - EADDRNOTAVAIL: @machine_id is too large or no multiple of @machine_count, another
+ *   is pinned, or @machine_count is not the module's.
  * - EINVAL: the window is empty, backwards or off a tick boundary.
  * - ETIMEDOUT: the window is already over.
  * - ERANGE: it begins more than max_step_s ahead, or after the layout's end.
@@ -301,6 +308,7 @@ struct snowflake_grant {
 	__aligned_u64 machine_id;
 	__aligned_u64 not_before_ms;
 	__aligned_u64 not_after_ms;
+	__aligned_u64 machine_count;
 };
 
 /**

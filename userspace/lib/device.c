@@ -40,6 +40,7 @@ int snowflake_device_open(struct snowflake_device *device, const char *path)
 
 	device->layout = info.layout;
 	device->host = info.layout;
+	device->machine_count = info.machine_count;
 	device->incarnation = info.incarnation;
 	return 0;
 }

@@ -23,6 +23,7 @@
  * @limit: a sum that is not below this lies outside @layout's years
  * @layout: the stated layout, or else the host's
  * @host: the layout that the module was loaded with
+ * @machine_count: as in &struct snowflake_info, and so 0 from an older module
  * @incarnation: the latest that this user has seen
  * @refusal: 0, or the error that every draw gives because of the stated layout
  * @fd: the open file
@@ -36,6 +37,7 @@ struct snowflake_device {
 	uint64_t limit;
 	struct snowflake_layout layout;
 	struct snowflake_layout host;
+	uint64_t machine_count;
 	uint64_t incarnation;
 	int refusal;
 	int fd;

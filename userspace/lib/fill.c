@@ -74,7 +74,9 @@ int snowflake_cloned_since(struct snowflake *sf, struct snowflake_moment moment)
 
 bool snowflake_fill_must_wait(const struct snowflake *sf, size_t count)
 {
-	return sf->flags & SNOWFLAKE_NONBLOCK && count > 1ULL << sf->device.host.sequence_bits;
+	uint64_t capacity = (sf->device.machine_count ?: 1) << sf->device.host.sequence_bits;
+
+	return sf->flags & SNOWFLAKE_NONBLOCK && count > capacity;
 }
 
 int snowflake_fill(struct snowflake *sf, uint64_t *ids, size_t count)

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A host with several machine ids, whether its machine field lies above the sequence or below. */
+
+#include <kselftest_harness.h>
+
+#include "crowd.h"
+
+#define RANGE "machine_id=48 machine_count=16"
+#define ALL (16 << 8)
+
+FIXTURE(range)
+{
+	int fd;
+	uint64_t ids[ALL];
+};
+
+FIXTURE_VARIANT(range)
+{
+	const char *params;
+};
+
+FIXTURE_VARIANT_ADD(range, machine_high){ RANGE " sequence_bits=8" };
+
+FIXTURE_VARIANT_ADD(range, machine_low){ RANGE " layout=sonyflake" };
+
+FIXTURE_SETUP(range)
+{
+	self->fd = device_load_slow(60000, variant->params);
+}
+
+FIXTURE_TEARDOWN(range)
+{
+}
+
+/* Do they rise, in one tick, under the machine ids from @first on? */
+static bool are_of_range(const uint64_t *ids, int count, uint64_t first)
+{
+	for (int i = 0; i < count; i++) {
+		if (snowflake_machine_of(&layout, ids[i]) - first >= 16)
+			return false;
+	}
+	return rising(ids, count) && id_ms(ids[0]) == id_ms(ids[count - 1]);
+}
+
+TEST_F(range, a_tick_holds_every_sequence_of_every_machine_id)
+{
+	ASSERT_EQ(ALL, draw_fetch(self->fd, self->ids, ALL, SNOWFLAKE_DRAW_NOWAIT));
+	EXPECT_TRUE(are_of_range(self->ids, ALL, 48));
+	EXPECT_EQ(-EAGAIN, draw_fetch(self->fd, self->ids, 1, SNOWFLAKE_DRAW_NOWAIT));
+}
+
+TEST_F(range, reserved_runs_stay_inside_it_and_lose_nothing)
+{
+	struct snowflake *sf = snowflake_open(NULL, SNOWFLAKE_NONBLOCK);
+
+	/* So that the runs begin between two round numbers. */
+	ASSERT_EQ(ALL / 2 + 5, draw_fetch(self->fd, self->ids, ALL / 2 + 5, 0));
+	ASSERT_EQ(0, snowflake_fill(sf, self->ids + ALL / 2 + 5, ALL / 2 - 5));
+	EXPECT_TRUE(are_of_range(self->ids, ALL, 48));
+	EXPECT_EQ(-EAGAIN, snowflake_fill(sf, self->ids, ALL));
+	EXPECT_EQ(-EMSGSIZE, snowflake_fill(sf, self->ids, ALL + 1));
+}
+
+TEST_F(range, a_grant_is_for_a_whole_range)
+{
+	struct snowflake_grant single = { .size = offsetof(struct snowflake_grant, machine_count),
+					  .incarnation = device_info(self->fd).incarnation,
+					  .machine_id = 64,
+					  .not_after_ms = SNOWFLAKE_FOREVER };
+
+	EXPECT_EQ(-EADDRNOTAVAIL, outcome(ioctl(self->fd, SNOWFLAKE_IOC_GRANT, &single)));
+	EXPECT_EQ(-EADDRNOTAVAIL, grant(self->fd, 65, 0, SNOWFLAKE_FOREVER));
+	ASSERT_EQ(0, grant(self->fd, 64, 0, SNOWFLAKE_FOREVER));
+	ASSERT_EQ(ALL, draw_fetch(self->fd, self->ids, ALL, 0));
+	EXPECT_TRUE(are_of_range(self->ids, ALL, 64));
+
+	close(self->fd);
+	self->fd = device_load("machine_id=7");
+	single.incarnation = device_info(self->fd).incarnation;
+	EXPECT_EQ(0, outcome(ioctl(self->fd, SNOWFLAKE_IOC_GRANT, &single)));
+}
+
+TEST_F_TIMEOUT(range, a_crowd_repeats_nothing, 120)
+{
+	struct crowd_result result;
+
+	close(self->fd);
+	close(device_load("%s", variant->params));
+	crowd_start(CROWD_WAYS, CROWD_FLAT_OUT, 0);
+	ASSERT_TRUE(EVENTUALLY(60, crowd_ids() > 100000));
+	ASSERT_TRUE(crowd_is_served());
+	ASSERT_TRUE(crowd_stop(&result));
+	for (size_t i = 0; i < result.nr_runs; i++) {
+		ASSERT_EQ(48 / 16, snowflake_machine_of(&layout, result.runs[i].first) / 16);
+		ASSERT_EQ(48 / 16, snowflake_machine_of(&layout, result.runs[i].last) / 16);
+	}
+}
+
+TEST_HARNESS_MAIN
