@@ -7,9 +7,9 @@
  * set and on resume, before any task runs, so the first id after either is right
  * without a notifier that might come too late.
  *
- * Readers and the writer both sample the raw clock inside the seqlock. A reader
- * that used the old anchor therefore sampled before the writer did, and the new
- * anchor begins no lower than what that reader saw.
+ * Readers and the writer both sample the raw clock inside the seqlock, the writer
+ * after a full barrier. A reader that used the old anchor therefore sampled before
+ * the writer did, and the new anchor begins no lower than what that reader saw.
  *
  * The first id commits the clock: from then on it never goes back, and follows no
  * jump over max_step_s. Until then nothing carries its time, so it follows a wall
@@ -105,6 +105,11 @@ static void steer(bool any_step)
 
 	lockdep_assert_held(&clock_lock.lock);
 
+	/*
+	 * Readers must see the write section begin before we sample, and the seqlock orders
+	 * only our stores. Pairs with the barrier in read_seqretry().
+	 */
+	smp_mb();
 	sample_clocks(&now);
 	stepped = offset - anchor_offset != now.slept - anchor.slept;
 	steps += stepped;
