@@ -107,6 +107,7 @@ ssize_t snowflake_batch_fill(struct snowflake_client *client, struct snowflake_b
 		if (err || done == want || signal_pending(current))
 			break;
 
+		flags |= SNOWFLAKE_DRAW_CATCH_UP;
 		ids.run.first += chunk;
 		ids.run.count -= chunk;
 		cond_resched();

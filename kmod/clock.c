@@ -31,7 +31,7 @@
 /* The lead that the id clock of an earlier load can have had while undisturbed. */
 #define DRIFT_LEAD	(2 * NSEC_PER_MSEC)
 
-/* Protects the five below, and writes to snowflake_clock_is_committed. */
+/* Protects the six below, and writes to snowflake_clock_is_committed. */
 static __cacheline_aligned_in_smp DEFINE_SEQLOCK(clock_lock);
 static struct snowflake_anchor anchor;
 /* The wall clock minus the monotonic clock, when the anchor was last steered. */
@@ -40,6 +40,8 @@ static ktime_t anchor_offset;
 static u64 earliest_ns;
 /* The first tick that an earlier load of the module cannot have used. */
 static u64 first_tick;
+/* From this time on the clock has run without a jump, and earliest_ns has not been raised. */
+static u64 steady_since;
 static u64 steps;
 
 bool snowflake_clock_is_committed __read_mostly;
@@ -100,6 +102,7 @@ static void steer(bool any_step)
 	/* First, so that a step during the sample is noticed by the next reader. */
 	ktime_t offset = wall_offset();
 	struct snowflake_sample now;
+	bool moved = offset != anchor_offset;
 	bool stepped, jumped;
 	u64 before;
 
@@ -129,6 +132,8 @@ static void steer(bool any_step)
 		snowflake_generation_bump();
 	if (jumped || stepped)
 		snowflake_events_announce();
+	if (jumped || moved || !committed)
+		steady_since = anchor.time;
 }
 
 static noinline struct snowflake_reading steer_and_read(void)
@@ -181,16 +186,26 @@ void snowflake_clock_status(struct snowflake_clock_status *status)
 	status->holdover = copy.holdover;
 }
 
-u64 snowflake_clock_first_tick(void)
+static u64 read_locked(const u64 *variable)
 {
 	unsigned int seq;
-	u64 tick;
+	u64 value;
 
 	do {
 		seq = read_seqbegin(&clock_lock);
-		tick = first_tick;
+		value = *variable;
 	} while (read_seqretry(&clock_lock, seq));
-	return tick;
+	return value;
+}
+
+u64 snowflake_clock_first_tick(void)
+{
+	return read_locked(&first_tick);
+}
+
+u64 snowflake_clock_steady_since(void)
+{
+	return read_locked(&steady_since);
 }
 
 /* Commits the clock, for a caller about to take the first id. Fails before first_tick. */
@@ -215,6 +230,7 @@ void snowflake_clock_raise_earliest(u64 time)
 	write_seqlock_bh(&clock_lock);
 	earliest_ns = max(earliest_ns, time);
 	steer(false);
+	steady_since = anchor.time;
 	write_sequnlock_bh(&clock_lock);
 }
 

@@ -29,6 +29,7 @@ void snowflake_clock_init(void);
 struct snowflake_reading snowflake_clock_read(void);
 void snowflake_clock_status(struct snowflake_clock_status *status);
 u64 snowflake_clock_first_tick(void);
+u64 snowflake_clock_steady_since(void);
 bool snowflake_clock_commit(void);
 void snowflake_clock_raise_earliest(u64 time);
 void snowflake_clock_resync(void);

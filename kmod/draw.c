@@ -44,7 +44,7 @@ static noinline int wait_for_turn(struct snowflake_client *client, u64 want, uns
 	if (flags & SNOWFLAKE_DRAW_NOWAIT)
 		err = snowflake_wait_try(client, want, ids);
 	else
-		err = snowflake_wait_sleep(client, want, ids);
+		err = snowflake_wait_sleep(client, want, flags & SNOWFLAKE_DRAW_CATCH_UP, ids);
 
 	if (!err || err == -EAGAIN || err == -ERESTARTSYS)
 		this_cpu_inc(counters.waits);
@@ -74,7 +74,11 @@ int snowflake_draw(struct snowflake_client *client, u64 want, unsigned int flags
 	if (likely(!snowflake_grant_check(&ids->permit, true))) {
 		u64 reserved = atomic64_read(&snowflake_queue_reserved);
 		u64 lowest = atomic64_read(&client->lowest);
-		u64 tick = ids->permit.tick;
+		u64 tick;
+
+		if (unlikely(flags & SNOWFLAKE_DRAW_CATCH_UP) && !reserved)
+			snowflake_grant_catch_up(&ids->permit);
+		tick = ids->permit.tick;
 
 		if (want <= SNOWFLAKE_BLOCK_WANT_MAX) {
 			if (unlikely(is_occasional(lowest, tick)))

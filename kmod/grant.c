@@ -23,7 +23,8 @@
 #include "mark.h"
 #include "params.h"
 
-#define NEVER U64_MAX
+#define NEVER		U64_MAX
+#define CATCH_UP_TICKS	8
 
 /* Serialises changes to the grant, which wait for a grace period. Only root takes it. */
 static DEFINE_MUTEX(grant_mutex);
@@ -96,6 +97,21 @@ int snowflake_grant_check(struct snowflake_permit *permit, bool to_draw)
 	if (unlikely(!snowflake_clock_committed()))
 		return check_before_first_id(permit, to_draw);
 	return check_window(permit);
+}
+
+/*
+ * Moves @permit, which is for drawing, back to the oldest recent tick with positions left.
+ *
+ * The cursor lies at or above the start of the grant. But a grant without a start may be for
+ * a machine id that another host used until it arrived, so install() restarts the steady time.
+ */
+void snowflake_grant_catch_up(struct snowflake_permit *permit)
+{
+	u64 oldest = max(snowflake_cursor_read() >> snowflake_params.position_bits,
+			 snowflake_tick_at(snowflake_clock_steady_since()));
+
+	if (oldest < permit->tick)
+		permit->tick -= min_t(u64, permit->tick - oldest, CATCH_UP_TICKS);
 }
 
 /* Follows a store that shuts new callers out. */

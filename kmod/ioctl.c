@@ -14,7 +14,7 @@
 #include "status.h"
 
 #define STRUCT_SIZE_MAX	4096
-#define DRAW_FLAGS	(SNOWFLAKE_DRAW_STRICT | SNOWFLAKE_DRAW_NOWAIT)
+#define DRAW_FLAGS	(SNOWFLAKE_DRAW_STRICT | SNOWFLAKE_DRAW_NOWAIT | SNOWFLAKE_DRAW_CATCH_UP)
 
 /*
  * When a structure grows, the old size must still be taken, and no more than the

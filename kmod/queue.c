@@ -238,13 +238,17 @@ static void begin_round(u64 tick)
 static bool serve_sleeper(struct snowflake_sleeper *sleeper, const struct snowflake_permit *permit,
 			  u64 share)
 {
-	struct snowflake_run run = snowflake_cursor_take(permit->tick, share, reserved());
+	struct snowflake_ids ids = { .permit = *permit };
 	struct task_struct *task = sleeper->task;
 
-	if (!run.count)
+	/* The timer can be late too. */
+	if (sleeper->catch_up && queue.nr_queued == 1 && !reserved())
+		snowflake_grant_catch_up(&ids.permit);
+	ids.run = snowflake_cursor_take(ids.permit.tick, share, reserved());
+	if (!ids.run.count)
 		return false;
 
-	*sleeper->ids = (struct snowflake_ids){ .permit = *permit, .run = run };
+	*sleeper->ids = ids;
 	snowflake_queue_leave(&sleeper->waiter);
 	/*
 	 * Pairs with the acquire in snowflake_wait_sleep(). After this store @sleeper

@@ -43,6 +43,7 @@ struct snowflake_sleeper {
 	struct snowflake_waiter waiter;
 	struct task_struct *task;
 	struct snowflake_ids *ids;
+	bool catch_up;
 	bool served;
 };
 

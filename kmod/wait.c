@@ -49,9 +49,12 @@ static unsigned long grant_deadline(const struct snowflake_client *client)
 }
 
 /* Sleeps until the queue has handed over up to @want ids. */
-int snowflake_wait_sleep(struct snowflake_client *client, u64 want, struct snowflake_ids *ids)
+int snowflake_wait_sleep(struct snowflake_client *client, u64 want, bool catch_up,
+			 struct snowflake_ids *ids)
 {
-	struct snowflake_sleeper self = { .waiter.sleeps = true, .task = current, .ids = ids };
+	struct snowflake_sleeper self = {
+		.waiter.sleeps = true, .task = current, .ids = ids, .catch_up = catch_up
+	};
 	struct snowflake_permit permit;
 	unsigned long deadline = 0;
 	int err = 0;

@@ -19,7 +19,8 @@ struct snowflake_client {
 void snowflake_client_init(struct snowflake_client *client);
 void snowflake_client_exit(struct snowflake_client *client);
 
-int snowflake_wait_sleep(struct snowflake_client *client, u64 want, struct snowflake_ids *ids);
+int snowflake_wait_sleep(struct snowflake_client *client, u64 want, bool catch_up,
+			 struct snowflake_ids *ids);
 int snowflake_wait_try(struct snowflake_client *client, u64 want, struct snowflake_ids *ids);
 __poll_t snowflake_wait_poll(struct snowflake_client *client, __poll_t wanted);
 

@@ -41,6 +41,11 @@ u64 snowflake_clock_first_tick(void)
 	return 1;
 }
 
+u64 snowflake_clock_steady_since(void)
+{
+	return 0;
+}
+
 bool snowflake_clock_commit(void)
 {
 	snowflake_clock_is_committed = true;

@@ -73,7 +73,7 @@ static void keep(struct member *self, const uint64_t *ids, int count)
 		struct crowd_run *run = self->runs + self->nr_runs;
 
 		MUST(!self->nr_runs || ids[i] > run[-1].last);
-		if (self->nr_runs && ids[i] == run[-1].last + stride) {
+		if (self->nr_runs && ids[i] == run[-1].last + run_stride) {
 			run[-1].last = ids[i];
 		} else {
 			MUST(++self->nr_runs <= RUNS_MAX);

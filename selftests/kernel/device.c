@@ -17,7 +17,7 @@
 #include "device.h"
 
 struct snowflake_layout layout;
-uint64_t stride;
+uint64_t run_stride;
 
 static int64_t boot_time;
 static int kmsg = -1;
@@ -104,7 +104,7 @@ int load_and_open(const char *params)
 	MUST(!module_load(params));
 	fd = device_open(0);
 	layout = device_info(fd).layout;
-	stride = device_info(fd).machine_count > 1 ? 1 : 1ULL << snowflake_sequence_shift(&layout);
+	run_stride = device_info(fd).machine_count > 1 ? 1 : 1ULL << snowflake_sequence_shift(&layout);
 	return fd;
 }
 

@@ -43,7 +43,7 @@
 /* That of the module that device_load() loaded. */
 extern struct snowflake_layout layout;
 /* And the step between the ids of its runs. */
-extern uint64_t stride;
+extern uint64_t run_stride;
 
 int module_load(const char *params);
 int module_unload(void);

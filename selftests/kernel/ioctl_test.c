@@ -78,6 +78,65 @@ TEST(reserve_gives_one_run_of_one_tick)
 	EXPECT_EQ(-EAGAIN, CALL(fd, RESERVE, &req));
 }
 
+/* How many ticks of 50 ms old a run is that may catch up. */
+static int64_t ticks_behind(int fd)
+{
+	struct snowflake_reserve req = { sizeof(req), SNOWFLAKE_DRAW_CATCH_UP, 4096 };
+	int64_t before = tick_ms_from_now(fd, 0);
+
+	MUST(!ioctl(fd, SNOWFLAKE_IOC_RESERVE, &req));
+	return (before - id_ms(req.first)) / 50;
+}
+
+TEST(a_late_batch_catches_up_by_8_ticks_at_most)
+{
+	int fd = device_load("machine_id=7 tick_ms=50");
+	int64_t behind;
+
+	one_id(fd);
+	usleep(600000);
+	behind = ticks_behind(fd);
+	EXPECT_LE(behind, 8);
+	EXPECT_GE(behind, 4);
+}
+
+TEST(no_batch_catches_up_across_a_load_a_jump_or_a_grant)
+{
+	int fd = device_load("machine_id=7 tick_ms=50");
+	struct snowflake_reserve req = { sizeof(req), SNOWFLAKE_DRAW_CATCH_UP, 1 };
+
+	for (int event = 0; event < 3; event++) {
+		int64_t began;
+
+		usleep(300000);
+		began = tick_ms_from_now(fd, event == 1 ? 20 : 0);
+		if (event == 1)
+			wall_step(SECOND + 5 * MS);
+		if (event == 2)
+			ASSERT_EQ(0, grant(fd, 8, 0, SNOWFLAKE_FOREVER));
+		ASSERT_EQ(0, CALL(fd, RESERVE, &req));
+		EXPECT_GE(id_ms(req.first), began);
+	}
+}
+
+/* The child is stopped for four ticks in the middle of its batch. */
+TEST(a_batch_that_wakes_late_loses_no_tick)
+{
+	int fd = device_load("machine_id=7 tick_ms=200 sequence_bits=2");
+	pid_t child = spawn();
+	uint64_t ids[4 * 8];
+
+	if (!child) {
+		MUST(!snowflake_fill(snowflake_open(NULL, 0), ids, ARRAY_SIZE(ids)));
+		_exit(id_ms(ids[ARRAY_SIZE(ids) - 1]) - id_ms(ids[0]) != 7 * 200);
+	}
+	ASSERT_TRUE(EVENTUALLY(20, device_info(fd).ids));
+	kill(child, SIGSTOP);
+	usleep(4 * 200000);
+	kill(child, SIGCONT);
+	EXPECT_TRUE(reap(child));
+}
+
 TEST(bad_requests_draw_nothing)
 {
 	static const struct {
@@ -86,7 +145,7 @@ TEST(bad_requests_draw_nothing)
 	} cases[] = {
 		{ 0, 0, 1, 0, EINVAL },	  { 20, 0, 1, 0, EINVAL },
 		{ 4097, 0, 1, 0, E2BIG }, { UINT32_MAX, 0, 1, 0, E2BIG },
-		{ 40, 4, 1, 0, EINVAL },  { 40, 1U << 31, 1, 0, EINVAL },
+		{ 40, 8, 1, 0, EINVAL },  { 40, 1U << 31, 1, 0, EINVAL },
 		{ 40, 0, 0, 0, EINVAL },  { 40, 0, SNOWFLAKE_BATCH_MAX + 1, 0, EINVAL },
 		{ 40, 0, 1, 1, EINVAL },
 	};
@@ -134,7 +193,7 @@ TEST(random_arguments)
 	srandom(1);
 	for (int i = 0; i < 10000; i++) {
 		uint64_t now = wall_ns() / MS;
-		uint32_t head[4] = { PICK(24, 40, 40, 184, 0, 4096), PICK(0, 0, 0, 1, 2, 3),
+		uint32_t head[4] = { PICK(24, 40, 40, 192, 0, 4096), PICK(0, 0, 0, 1, 2, 7),
 				     PICK(1, 5, 5000, 1 << 20), PICK(0) };
 		int nr = random() % 8;
 		long err;

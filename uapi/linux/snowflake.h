@@ -217,6 +217,13 @@ struct snowflake_info {
 #define SNOWFLAKE_DRAW_STRICT	(1U << 0)
 /* Do not wait, as if the file were O_NONBLOCK. */
 #define SNOWFLAKE_DRAW_NOWAIT	(1U << 1)
+/*
+ * This call goes on with a batch whose earlier ids the caller has just drawn. If it comes
+ * late and nobody waits, it may get ids of the last 8 ticks that have gone unused since, but
+ * none from before a grant, a suspend or a jump of the clock. A binary read() and
+ * SNOWFLAKE_IOC_FETCH do this by themselves. Known to modules that report a machine_count.
+ */
+#define SNOWFLAKE_DRAW_CATCH_UP	(1U << 2)
 
 /**
  * struct snowflake_fetch - SNOWFLAKE_IOC_FETCH

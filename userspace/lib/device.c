@@ -67,13 +67,14 @@ void snowflake_device_unshare(struct snowflake_device *device)
 	}
 }
 
-int snowflake_device_reserve(struct snowflake_device *device, size_t count,
+int snowflake_device_reserve(struct snowflake_device *device, size_t count, unsigned int flags,
 			     struct snowflake_reserve *run)
 {
 	if (device->refusal)
 		return device->refusal;
 
 	*run = (struct snowflake_reserve){ .size = sizeof(*run),
+					   .flags = flags,
 					   .count = MIN(count, SNOWFLAKE_BATCH_MAX) };
 	while (ioctl(device->fd, SNOWFLAKE_IOC_RESERVE, run)) {
 		int err = -errno;

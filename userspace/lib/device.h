@@ -57,10 +57,10 @@ int snowflake_device_info(const struct snowflake_device *device, struct snowflak
 void snowflake_device_unshare(struct snowflake_device *device);
 
 /*
- * SNOWFLAKE_IOC_RESERVE, carried on through signals. The run is in the host's layout:
- * the caller adds @offset. It is -EDOM if the sum would lie outside the stated years.
+ * SNOWFLAKE_IOC_RESERVE with those @flags, carried on through signals. The run is in the host's
+ * layout: the caller adds @offset. It is -EDOM if the sum would lie outside the stated years.
  */
-int snowflake_device_reserve(struct snowflake_device *device, size_t count,
+int snowflake_device_reserve(struct snowflake_device *device, size_t count, unsigned int flags,
 			     struct snowflake_reserve *run);
 
 /* Makes @layout the stated one. If that fails, so does every draw. In translate.c. */

@@ -34,9 +34,11 @@ static void write_run(uint64_t *ids, uint64_t id, uint64_t stride, size_t count)
 /* A reservation is strict, so these are above what this thread drew by other handles. */
 static int fill_once(struct snowflake *sf, uint64_t *ids, size_t count)
 {
+	unsigned int flags = 0;
+
 	while (count) {
 		struct snowflake_reserve run;
-		int err = snowflake_device_reserve(&sf->device, count, &run);
+		int err = snowflake_device_reserve(&sf->device, count, flags, &run);
 
 		if (err)
 			return err;
@@ -44,6 +46,7 @@ static int fill_once(struct snowflake *sf, uint64_t *ids, size_t count)
 		write_run(ids, run.first + sf->device.offset, run.stride, run.count);
 		ids += run.count;
 		count -= run.count;
+		flags = sf->device.machine_count ? SNOWFLAKE_DRAW_CATCH_UP : 0;
 	}
 	return 0;
 }

@@ -37,7 +37,7 @@ int snowflake_pace_reserve(struct snowflake_pace *pace, struct snowflake_device 
 	length = snowflake_pace_length(pace->length, pace->late ? 0 : left,
 				       pace->length > 1 ? current : pace->soon,
 				       device->host.sequence_bits);
-	err = snowflake_device_reserve(device, MAX(length, need), run);
+	err = snowflake_device_reserve(device, MAX(length, need), 0, run);
 	if (err)
 		return err;
 

@@ -154,7 +154,7 @@ static int deal(void)
 	if (!crowd)
 		return err;
 
-	err = snowflake_device_reserve(&device, want, &run);
+	err = snowflake_device_reserve(&device, want, 0, &run);
 	if (err)
 		return err;
 
