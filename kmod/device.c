@@ -31,17 +31,28 @@ static void shrink_readers_buffers(struct inode *inode)
 		WRITE_ONCE(inode->i_blkbits, 3);
 }
 
+static struct snowflake_file *alloc_file(gfp_t gfp)
+{
+	struct snowflake_file *sf = kzalloc(sizeof(*sf), gfp);
+	struct snowflake_tenant *tenant = sf ? snowflake_tenant_get(gfp) : NULL;
+
+	if (!tenant) {
+		kfree(sf);
+		return NULL;
+	}
+	snowflake_client_init(&sf->client, tenant);
+	return sf;
+}
+
 static int snowflake_open(struct inode *inode, struct file *file)
 {
 	struct snowflake_file *sf;
 
 	/* misc_open() holds a mutex that every open needs, so try not to yield the CPU. */
-	sf = kzalloc(sizeof(*sf), GFP_NOWAIT | __GFP_NOWARN | __GFP_ACCOUNT) ?:
-	     kzalloc(sizeof(*sf), GFP_KERNEL_ACCOUNT);
+	sf = alloc_file(GFP_NOWAIT | __GFP_NOWARN | __GFP_ACCOUNT) ?: alloc_file(GFP_KERNEL_ACCOUNT);
 	if (!sf)
 		return -ENOMEM;
 
-	snowflake_client_init(&sf->client);
 	spin_lock_init(&sf->readers.lock);
 	file->private_data = sf;
 	file->f_pos = SNOWFLAKE_OWN_OFFSET;
@@ -63,8 +74,9 @@ static int snowflake_release(struct inode *inode, struct file *file)
 	struct snowflake_file *sf = file->private_data;
 
 	snowflake_client_exit(&sf->client);
+	snowflake_tenant_put(sf->client.poller.waiter.tenant);
 	snowflake_readers_exit(&sf->readers);
-	kfree(sf);
+	kfree_rcu(sf, rcu);
 	return 0;
 }
 

@@ -11,6 +11,7 @@
 struct snowflake_file {
 	struct snowflake_client client;
 	struct snowflake_readers readers;
+	struct rcu_head rcu;
 };
 
 static inline unsigned int snowflake_file_flags(const struct file *file)

@@ -2,9 +2,10 @@
 /*
  * The queue shares each new tick among the callers that found the last one full.
  *
- * They are served in order of arrival, by a timer or by whichever caller comes first,
- * and only those who are served are woken. No waiter has to run for the next to be
- * served, so one that is throttled or of low priority holds up nobody.
+ * A tick is shared evenly between tenants, and a tenant's part between its waiters, in
+ * order of arrival. They are served by a timer or by whichever caller comes first, and
+ * only those who are served are woken. No waiter has to run for the next to be served,
+ * so one that is throttled or of low priority holds up nobody.
  *
  * A sleeper is handed its ids. A caller that may not sleep leaves its open file in the
  * queue instead, as a poller. When the poller's turn comes it is ready: its share is
@@ -49,10 +50,13 @@ static DEFINE_SPINLOCK(queue_lock);
  * @queued: waiters, in order of arrival
  * @ready: pollers with a reservation, the oldest first
  * @idle: the other pollers, which hear only of refusals
+ * @tenants: those with waiters in @queued, the one that was served last at the end
+ * @to_wake: pollers to wake once the lock is dropped, in order
+ * @wake_tail: where that list ends
  * @nr_queued: the length of @queued
  * @nr_sleepers: how many of those are sleepers
- * @nr_ready: the length of @ready
- * @nr_late: how many of those became ready in an earlier round
+ * @nr_ready: the length of @ready, counting up to late_max() for each tenant
+ * @nr_late: likewise, of those that became ready in an earlier round
  * @shares: the sum of the shares of the others
  * @nr_few: how many pollers wait for only a few ids
  * @tick: the tick that was served last
@@ -65,7 +69,8 @@ static DEFINE_SPINLOCK(queue_lock);
  * @timer_set: it is running, and nothing has changed since it was started
  */
 static struct queue {
-	struct list_head queued, ready, idle;
+	struct list_head queued, ready, idle, tenants;
+	struct snowflake_poller *to_wake, **wake_tail;
 	unsigned int nr_queued, nr_sleepers, nr_ready, nr_late, nr_few;
 	u64 shares;
 	u64 tick;
@@ -80,10 +85,32 @@ static struct queue {
 
 atomic64_t snowflake_queue_reserved __read_mostly;
 
-/* Late pollers may never come back, so between them they get a quarter of a tick at most. */
+/* Late pollers may never come back, so those of one tenant get a quarter of a tick at most. */
+static u64 late_max(void)
+{
+	return DIV_ROUND_UP_ULL(snowflake_capacity(), 4);
+}
+
+/* And all of them together, half. */
+static u64 promised_late(void)
+{
+	return min_t(u64, queue.nr_late, DIV_ROUND_UP_ULL(snowflake_capacity(), 2));
+}
+
 static u64 promised(void)
 {
-	return queue.shares + min_t(u64, queue.nr_late, DIV_ROUND_UP_ULL(snowflake_capacity(), 4));
+	return queue.shares + promised_late();
+}
+
+/* Brings @tenant into this round, in which its late pollers' ids are the first that it is given. */
+static struct snowflake_tenant *in_round(struct snowflake_tenant *tenant)
+{
+	if (tenant->round != queue.round) {
+		tenant->round = queue.round;
+		tenant->nr_late = tenant->nr_ready;
+		tenant->given = min_t(u64, tenant->nr_late, late_max());
+	}
+	return tenant;
 }
 
 /* With room for snowflake_queue_pad(), while someone may call it. */
@@ -124,15 +151,20 @@ static bool is_late(const struct snowflake_waiter *waiter)
 /* Takes @waiter off its list, and ends any reservation. */
 void snowflake_queue_leave(struct snowflake_waiter *waiter)
 {
+	struct snowflake_tenant *tenant = in_round(waiter->tenant);
+
 	lockdep_assert_held(&queue_lock);
 
 	if (waiter->turn == SNOWFLAKE_TURN_QUEUED) {
 		queue.nr_queued--;
 		queue.nr_sleepers -= waiter->sleeps;
+		list_del(&waiter->sibling);
+		if (!--tenant->nr_queued)
+			list_del(&tenant->turn);
 	} else if (waiter->turn == SNOWFLAKE_TURN_READY) {
-		queue.nr_ready--;
+		queue.nr_ready -= tenant->nr_ready-- <= late_max();
 		if (is_late(waiter))
-			queue.nr_late--;
+			queue.nr_late -= tenant->nr_late-- <= late_max();
 		else
 			queue.shares -= waiter->count;
 	}
@@ -156,6 +188,9 @@ void snowflake_queue_join(struct snowflake_waiter *waiter, unsigned int want)
 	list_add_tail(&waiter->node, &queue.queued);
 	queue.nr_queued++;
 	queue.nr_sleepers += waiter->sleeps;
+	list_add_tail(&waiter->sibling, &waiter->tenant->waiters);
+	if (!waiter->tenant->nr_queued++)
+		list_add_tail(&waiter->tenant->turn, &queue.tenants);
 }
 
 /* Makes @poller idle, unless it is queued: it is on a list, but has no reservation. */
@@ -175,22 +210,45 @@ u64 snowflake_queue_room(const struct snowflake_poller *poller, u64 tick)
 	const struct snowflake_waiter *waiter = &poller->waiter;
 	/* Between two batches, what is left belongs to those who are still queued. */
 	u64 unreserved = queue.nr_queued ? 0 : snowflake_cursor_room(tick, reserved());
+	u64 own_late = min3((u64)in_round(waiter->tenant)->nr_late, late_max(), promised_late());
 
 	lockdep_assert_held(&queue_lock);
 
 	if (waiter->turn != SNOWFLAKE_TURN_READY)
 		return unreserved;
 	if (is_late(waiter))
-		return min(unreserved + 1, snowflake_cursor_room(tick, queue.shares));
+		return min(unreserved + 1, snowflake_cursor_room(tick, promised() - own_late));
 	return min(unreserved + waiter->count, snowflake_cursor_room(tick, 0));
 }
 
 static void wake(struct snowflake_waiter *waiter, __poll_t events)
 {
-	if (waiter->sleeps)
+	struct snowflake_poller *poller;
+
+	if (waiter->sleeps) {
 		wake_up_process(to_sleeper(waiter)->task);
-	else
-		wake_up_poll(&to_poller(waiter)->wakeup, events);
+		return;
+	}
+
+	/* A file can be in any number of epoll sets, so that is left to wake_pollers(). */
+	poller = to_poller(waiter);
+	if (atomic_fetch_or((__force int)events, &poller->events))
+		return;
+	poller->next = NULL;
+	*queue.wake_tail = poller;
+	queue.wake_tail = &poller->next;
+}
+
+static void wake_pollers(struct snowflake_poller *poller)
+{
+	while (poller) {
+		struct snowflake_poller *next = poller->next;
+		/* Fully ordered, as in wake(), which from here on may put it on another list. */
+		__poll_t events = (__force __poll_t)atomic_xchg(&poller->events, 0);
+
+		wake_up_poll(&poller->wakeup, events);
+		poller = next;
+	}
 }
 
 /*
@@ -266,23 +324,49 @@ static void serve_poller(struct snowflake_waiter *waiter, u64 share)
 	waiter->round = queue.round;
 	waiter->turn = SNOWFLAKE_TURN_READY;
 	list_add_tail(&waiter->node, &queue.ready);
-	queue.nr_ready++;
+	queue.nr_ready += ++waiter->tenant->nr_ready <= late_max();
 	queue.shares += share;
 	wake(waiter, EPOLLIN | EPOLLRDNORM);
 }
 
-/* Gives the first waiter an even share of what is left. Returns false if the tick is full. */
-static bool serve_first(const struct snowflake_permit *permit)
+/* Finds the tenant that has had least of this tick, and how much of @room would make it even. */
+static struct snowflake_tenant *next_tenant(u64 room, u64 *due)
 {
-	struct snowflake_waiter *waiter = list_first_entry(&queue.queued, typeof(*waiter), node);
-	u64 room = snowflake_cursor_room(permit->tick, reserved());
-	u64 least = DIV_ROUND_UP_ULL(snowflake_capacity(), LEAST_SHARE);
-	u64 share = max(div_u64(room, queue.nr_queued), min(least, room));
+	struct snowflake_tenant *tenant, *next;
+	unsigned int count = 0;
+	u64 total = room;
 
-	if (!share)
+	next = list_first_entry(&queue.tenants, typeof(*next), turn);
+	list_for_each_entry(tenant, &queue.tenants, turn) {
+		total += in_round(tenant)->given;
+		count++;
+		if (tenant->given < next->given)
+			next = tenant;
+	}
+	*due = div_u64(total, count) - next->given;
+	return next;
+}
+
+/* Gives one waiter an even share of what is due to its tenant. Returns false if the tick is full. */
+static bool serve_next(const struct snowflake_permit *permit)
+{
+	u64 least = DIV_ROUND_UP_ULL(snowflake_capacity(), LEAST_SHARE);
+	u64 room = snowflake_cursor_room(permit->tick, reserved());
+	struct snowflake_tenant *tenant;
+	struct snowflake_waiter *waiter;
+	u64 due, share;
+
+	if (!room)
 		return false;
 
-	share = min_t(u64, share, waiter->count);
+	tenant = next_tenant(room, &due);
+	waiter = list_first_entry(&tenant->waiters, typeof(*waiter), sibling);
+	share = max(div_u64(due, tenant->nr_queued), least);
+	share = min3(share, room, (u64)waiter->count);
+
+	tenant->given += share;
+	list_move_tail(&tenant->turn, &queue.tenants);
+
 	if (waiter->sleeps)
 		return serve_sleeper(to_sleeper(waiter), permit, share);
 	serve_poller(waiter, share);
@@ -327,7 +411,7 @@ int snowflake_queue_serve(struct snowflake_permit *permit, bool to_draw)
 	if (!refusal && permit->tick != queue.tick)
 		begin_round(permit->tick);
 
-	while (woken < WAKE_BATCH && (err ? tell_next() : queue.nr_queued && serve_first(permit)))
+	while (woken < WAKE_BATCH && (err ? tell_next() : queue.nr_queued && serve_next(permit)))
 		woken++;
 	queue.paused = woken == WAKE_BATCH;
 	if (queue.paused)
@@ -338,8 +422,8 @@ int snowflake_queue_serve(struct snowflake_permit *permit, bool to_draw)
 void snowflake_queue_lock(void)
 	__acquires(&queue_lock) __acquires(RCU)
 {
-	spin_lock_bh(&queue_lock);
 	rcu_read_lock();
+	spin_lock_bh(&queue_lock);
 }
 
 /* No timer runs on the raw clock, so this one can fire early, and is then set again. */
@@ -363,6 +447,7 @@ static void set_timer(void)
 void snowflake_queue_unlock(void)
 	__releases(&queue_lock) __releases(RCU)
 {
+	struct snowflake_poller *to_wake = queue.to_wake;
 	u64 all = snowflake_capacity();
 	u64 count = queue.nr_queued ? all : reserved();
 
@@ -371,8 +456,12 @@ void snowflake_queue_unlock(void)
 	if ((queue.nr_queued || queue.paused) && !queue.timer_set)
 		set_timer();
 
-	rcu_read_unlock();
+	queue.to_wake = NULL;
+	queue.wake_tail = &queue.to_wake;
 	spin_unlock_bh(&queue_lock);
+
+	wake_pollers(to_wake);
+	rcu_read_unlock();
 }
 
 /* The tick, the clock or the grant may have changed. */
@@ -397,6 +486,8 @@ void snowflake_queue_init(void)
 	INIT_LIST_HEAD(&queue.queued);
 	INIT_LIST_HEAD(&queue.ready);
 	INIT_LIST_HEAD(&queue.idle);
+	INIT_LIST_HEAD(&queue.tenants);
+	queue.wake_tail = &queue.to_wake;
 	hrtimer_setup(&queue.timer, tick_began, CLOCK_MONOTONIC, HRTIMER_MODE_REL_SOFT);
 }
 

@@ -7,6 +7,7 @@
 
 #include "cursor.h"
 #include "grant.h"
+#include "tenant.h"
 
 /* A run, and the permit that it was taken under. */
 struct snowflake_ids {
@@ -23,6 +24,8 @@ enum snowflake_turn {
 /**
  * struct snowflake_waiter - a place in the queue; protected by its lock
  * @node: on the list for @turn
+ * @sibling: on the list of @tenant, while queued
+ * @tenant: whose file it waits for; fixed
  * @count: while queued, the ids wanted; when ready, the share that is reserved
  * @round: when it became ready
  * @turn: only a poller is ever ready, since a sleeper is handed its ids
@@ -30,7 +33,8 @@ enum snowflake_turn {
  * @few: a poller was turned away from only a few ids, and is still queued or ready
  */
 struct snowflake_waiter {
-	struct list_head node;
+	struct list_head node, sibling;
+	struct snowflake_tenant *tenant;
 	unsigned int count;
 	unsigned int round;
 	enum snowflake_turn turn;
@@ -47,10 +51,20 @@ struct snowflake_sleeper {
 	bool served;
 };
 
-/* An open file, for its calls that may not wait and for poll(). */
+/**
+ * struct snowflake_poller - an open file, for its calls that may not wait and for poll()
+ * @waiter: its place
+ * @wakeup: who polls it
+ * @events: what they have yet to be woken for. Whoever makes this non-zero owns @next.
+ * @next: in a list of pollers to wake
+ *
+ * It is woken outside the queue's lock, and so must outlast an RCU grace period.
+ */
 struct snowflake_poller {
 	struct snowflake_waiter waiter;
 	struct wait_queue_head wakeup;
+	atomic_t events;
+	struct snowflake_poller *next;
 };
 
 /* How many positions at the end of a tick a caller from outside the queue may not take. */

@@ -16,7 +16,7 @@
 static int take_turn(struct snowflake_client *client, u64 want, struct snowflake_ids *ids)
 {
 	int err = snowflake_queue_serve(&ids->permit, true);
-	u64 tick;
+	u64 tick, room, kept;
 
 	if (err)
 		return err;
@@ -25,11 +25,13 @@ static int take_turn(struct snowflake_client *client, u64 want, struct snowflake
 	if (want <= SNOWFLAKE_BLOCK_WANT_MAX && snowflake_queue_room(&client->poller, tick))
 		snowflake_queue_pad(tick);
 
-	want = min(want, snowflake_queue_room(&client->poller, tick));
-	if (!want)
+	room = snowflake_queue_room(&client->poller, tick);
+	if (!room)
 		return -EAGAIN;
 
-	ids->run = snowflake_cursor_take(tick, want, 0);
+	/* The cursor must know what is kept for others, or it may begin a quiet tick inside that. */
+	kept = snowflake_cursor_room(tick, room);
+	ids->run = snowflake_cursor_take(tick, min(want, room), kept);
 	if (!ids->run.count)
 		return -EAGAIN;
 
@@ -53,7 +55,10 @@ int snowflake_wait_sleep(struct snowflake_client *client, u64 want, bool catch_u
 			 struct snowflake_ids *ids)
 {
 	struct snowflake_sleeper self = {
-		.waiter.sleeps = true, .task = current, .ids = ids, .catch_up = catch_up
+		.waiter = { .tenant = client->poller.waiter.tenant, .sleeps = true },
+		.task = current,
+		.ids = ids,
+		.catch_up = catch_up,
 	};
 	struct snowflake_permit permit;
 	unsigned long deadline = 0;
@@ -137,8 +142,9 @@ __poll_t snowflake_wait_poll(struct snowflake_client *client, __poll_t wanted)
 }
 
 /* For one that is zeroed. */
-void snowflake_client_init(struct snowflake_client *client)
+void snowflake_client_init(struct snowflake_client *client, struct snowflake_tenant *tenant)
 {
+	client->poller.waiter.tenant = tenant;
 	INIT_LIST_HEAD(&client->poller.waiter.node);
 	init_waitqueue_head(&client->poller.wakeup);
 }

@@ -16,7 +16,7 @@ struct snowflake_client {
 	struct snowflake_poller poller;
 };
 
-void snowflake_client_init(struct snowflake_client *client);
+void snowflake_client_init(struct snowflake_client *client, struct snowflake_tenant *tenant);
 void snowflake_client_exit(struct snowflake_client *client);
 
 int snowflake_wait_sleep(struct snowflake_client *client, u64 want, bool catch_up,

@@ -16,6 +16,7 @@
 
 static struct snowflake_reading host_clock;
 static atomic64_t host_generation;
+static struct snowflake_tenant host_tenants[2];
 
 struct snowflake_params snowflake_params;
 atomic64_t snowflake_incarnation;
@@ -89,6 +90,9 @@ void host_load(unsigned int sequence_bits)
 	atomic64_set(&snowflake_incarnation, 1);
 	atomic64_set(&snowflake_queue_reserved, 0);
 	memset(&queue, 0, sizeof(queue));
+	memset(host_tenants, 0, sizeof(host_tenants));
+	INIT_LIST_HEAD(&host_tenants[0].waiters);
+	INIT_LIST_HEAD(&host_tenants[1].waiters);
 	snowflake_clock_is_committed = false;
 	host_set_lead(0);
 	host_set_tick(1);
@@ -103,13 +107,18 @@ void host_unload(struct kunit *test)
 	snowflake_queue_exit();
 }
 
-struct snowflake_client *host_open(struct kunit *test)
+struct snowflake_client *host_open_as(struct kunit *test, unsigned int tenant)
 {
 	struct snowflake_client *client = kunit_kzalloc(test, sizeof(*client), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, client);
-	snowflake_client_init(client);
+	snowflake_client_init(client, &host_tenants[tenant]);
 	return client;
+}
+
+bool host_queue_is_locked(void)
+{
+	return spin_is_locked(&queue_lock);
 }
 
 s64 host_draw(struct snowflake_client *client, u64 want)

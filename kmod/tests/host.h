@@ -13,7 +13,10 @@ void host_load(unsigned int sequence_bits);
 void host_unload(struct kunit *test);
 void host_set_tick(u64 tick);
 void host_set_lead(u64 ns);
-struct snowflake_client *host_open(struct kunit *test);
+bool host_queue_is_locked(void);
+/* @tenant is 0 or 1. */
+struct snowflake_client *host_open_as(struct kunit *test, unsigned int tenant);
+#define host_open(test) host_open_as(test, 0)
 /* Draws without waiting, and returns how many ids came, or the error. */
 s64 host_draw(struct snowflake_client *client, u64 want);
 

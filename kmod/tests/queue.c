@@ -131,6 +131,66 @@ static void a_crowd_is_served_in_batches_that_nobody_cuts_into(struct kunit *tes
 	KUNIT_EXPECT_EQ(test, second, 200);
 }
 
+static void a_tenant_with_one_file_gets_half_beside_a_crowd(struct kunit *test)
+{
+	struct snowflake_client *alone = host_open_as(test, 1), **crowd = queue_up(test, 900, ALL);
+
+	/* Some of the crowd come at once, and the others are late for good. */
+	for (int tick = 2; tick < 8; tick++) {
+		KUNIT_ASSERT_EQ(test, host_draw(alone, ALL), -EAGAIN);
+		begin_tick(tick);
+		for (int i = 0; i < 900; i += 9)
+			host_draw(crowd[i], ALL);
+		KUNIT_EXPECT_EQ(test, host_draw(alone, ALL), ALL / 2);
+	}
+}
+
+static void late_pollers_cannot_take_the_id_of_another_tenant(struct kunit *test)
+{
+	struct snowflake_client *alone = host_open_as(test, 1), **crowd = queue_up(test, 128, 17);
+	struct snowflake_client *greedy = host_open(test);
+
+	KUNIT_ASSERT_EQ(test, host_draw(alone, 17), -EAGAIN);
+	for (int tick = 2; tick <= 5; tick++)
+		begin_tick(tick);
+	host_draw(greedy, ALL);
+	for (int i = 0; i < 128; i++)
+		host_draw(crowd[i], 17);
+	KUNIT_EXPECT_EQ(test, host_draw(alone, 17), 1);
+}
+
+static void a_quiet_tick_does_not_begin_inside_a_share(struct kunit *test)
+{
+	/* The random start is 0 once in 64 times. */
+	for (int i = 0; i < 4; i++) {
+		struct snowflake_client *small = *queue_up(test, 1, 32), *large = host_open(test);
+
+		KUNIT_ASSERT_EQ(test, host_draw(large, ALL), -EAGAIN);
+		begin_tick(4);
+		KUNIT_ASSERT_EQ(test, host_draw(small, 32), 32);
+		KUNIT_ASSERT_EQ(test, host_draw(large, ALL), ALL - 32);
+		host_unload(test);
+	}
+}
+
+static int note_lock(struct wait_queue_entry *entry, unsigned int mode, int flags, void *key)
+{
+	*(int *)entry->private = host_queue_is_locked();
+	return 0;
+}
+
+static void pollers_are_woken_outside_the_lock(struct kunit *test)
+{
+	struct snowflake_client *file = *queue_up(test, 1, ALL);
+	int locked = -1;
+	struct wait_queue_entry entry = { .private = &locked, .func = note_lock };
+
+	add_wait_queue(&file->poller.wakeup, &entry);
+	begin_tick(2);
+	remove_wait_queue(&file->poller.wakeup, &entry);
+	KUNIT_EXPECT_EQ(test, locked, 0);
+}
+
 static struct kunit_case queue_cases[] = {
 	KUNIT_CASE(shares_are_even_and_kept_from_newcomers),
 	KUNIT_CASE(a_crowd_is_served_in_order_and_64_at_a_time),
@@ -139,6 +199,10 @@ static struct kunit_case queue_cases[] = {
 	KUNIT_CASE(closing_a_file_frees_its_place_and_its_share),
 	KUNIT_CASE(a_sleeper_is_handed_its_share),
 	KUNIT_CASE(a_crowd_is_served_in_batches_that_nobody_cuts_into),
+	KUNIT_CASE(a_tenant_with_one_file_gets_half_beside_a_crowd),
+	KUNIT_CASE(late_pollers_cannot_take_the_id_of_another_tenant),
+	KUNIT_CASE(a_quiet_tick_does_not_begin_inside_a_share),
+	KUNIT_CASE(pollers_are_woken_outside_the_lock),
 	{}
 };
 

@@ -7,9 +7,11 @@
 #include <kselftest_harness.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -81,6 +83,45 @@ TEST_F(greedy, share_each_tick)
 	/* An even share of four is 64 a tick; a tick to itself would be all 256. */
 	EXPECT_GT(ticks, 0);
 	EXPECT_LE(ticks, 5);
+}
+
+/* An ordinary user with many files, half of them in user namespaces of its own making. */
+static void start_hog(enum greed greed)
+{
+	for (int i = 0; i < 8; i++) {
+		if (spawn())
+			continue;
+		MUST(!setuid(1000) && (i % 2 || !unshare(CLONE_NEWUSER)));
+		MUST(!prctl(PR_SET_PDEATHSIG, SIGKILL));
+		greedy_start(greed == GREED_POLLING ? 64 : 4, greed);
+		pause();
+	}
+}
+
+/* Does it get 40% of the ceiling, over four ticks or more? */
+static bool gets_its_part(void)
+{
+	uint64_t ids[512];
+
+	MUST(draw_fetch(device_open(0), ids, 512, 0) == 512);
+	return (id_ms(ids[511]) - id_ms(ids[0])) / 300 + 1 <= 5;
+}
+
+TEST_F_TIMEOUT(greedy, of_one_user_leave_half_to_another_and_to_a_container, 120)
+{
+	int fd = device_load("machine_id=7 tick_ms=300 sequence_bits=8");
+	pid_t child;
+
+	start_hog(variant->greed);
+	ASSERT_TRUE(EVENTUALLY(50, device_info(fd).waits > 200));
+	EXPECT_TRUE(gets_its_part());
+
+	/* Now under the same uid as the hog. */
+	ASSERT_EQ(0, unshare(CLONE_NEWPID));
+	child = fork();
+	if (!child)
+		_exit(setuid(1000) || !gets_its_part());
+	EXPECT_TRUE(reap(child));
 }
 
 /* It never polls, and comes back only after the tick of its turn has ended. */

@@ -39,15 +39,20 @@
 /**
  * DOC: Waiting
  *
- * When a tick is full, callers queue, and the next tick is shared evenly among them
- * in order of arrival. A share is at least a 64th of a tick, so a larger crowd takes
- * turns over several ticks.
+ * When a tick is full, callers queue. The next tick is shared evenly between tenants,
+ * and each tenant's part evenly among its callers, in order of arrival. A share is at
+ * least a 64th of a tick, so a larger crowd takes turns over several ticks.
+ *
+ * A file belongs to the tenant that opened it. That is a container, if the opener is in
+ * a pid or user namespace that root has made, and otherwise a user, together with any
+ * namespaces that this user has made.
  *
  * A file that gets EAGAIN, or polls in vain, takes a place in the same queue. When its
  * turn comes it polls as readable, and its share is kept for it until the tick ends.
- * After that, one id of each tick is kept for it, for about a second. While such a file
- * waits for only a few ids, a sixteenth of each tick is kept back, so that their low
- * bits can be made even. io_uring and RWF_NOWAIT count as O_NONBLOCK.
+ * After that, one id of each tick is kept for it, for about a second, up to a quarter of
+ * a tick for one tenant. While such a file waits for only a few ids, a sixteenth of each
+ * tick is kept back, so that their low bits can be made even. io_uring and RWF_NOWAIT
+ * count as O_NONBLOCK.
  *
  * poll() reports EPOLLIN when an id can be drawn at once, EPOLLPRI while there
  * is no valid grant, and EPOLLERR while draws fail with ETIME or EOVERFLOW. Only
