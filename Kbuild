@@ -12,7 +12,7 @@ obj-$(CONFIG_SNOWFLAKE) += snowflake.o
 snowflake-y := $(addprefix kmod/, \
 	batch.o block.o clock.o cursor.o device.o draw.o events.o expiry.o grant.o \
 	incarnation.o ioctl.o main.o mark.o params.o queue.o reader.o status.o steer.o \
-	sysfs.o tenant.o text.o wait.o)
+	sysfs.o tenant.o text.o trace.o wait.o)
 
 obj-$(CONFIG_SNOWFLAKE_KUNIT_TEST) += snowflake_kunit.o
 snowflake_kunit-y := $(addprefix kmod/tests/, grant.o host.o layout.o queue.o sequence.o steer.o)

@@ -7,6 +7,7 @@
 #include <linux/magic.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/seq_file.h>
 #include <linux/slab.h>
 
 #include "batch.h"
@@ -46,6 +47,7 @@ static struct snowflake_file *alloc_file(gfp_t gfp)
 
 static int snowflake_open(struct inode *inode, struct file *file)
 {
+	static atomic64_t opens;
 	struct snowflake_file *sf;
 
 	/* misc_open() holds a mutex that every open needs, so try not to yield the CPU. */
@@ -53,6 +55,7 @@ static int snowflake_open(struct inode *inode, struct file *file)
 	if (!sf)
 		return -ENOMEM;
 
+	sf->number = atomic64_inc_return(&opens);
 	spin_lock_init(&sf->readers.lock);
 	file->private_data = sf;
 	file->f_pos = SNOWFLAKE_OWN_OFFSET;
@@ -124,6 +127,15 @@ static __poll_t snowflake_poll(struct file *file, struct poll_table_struct *tabl
 	return snowflake_wait_poll(&sf->client, poll_requested_events(table));
 }
 
+static void snowflake_show_fdinfo(struct seq_file *m, struct file *file)
+{
+	struct snowflake_file *sf = file->private_data;
+
+	seq_printf(m, "snowflake-file:\t%llu\nsnowflake-ids:\t%llu\nsnowflake-waits:\t%llu\n",
+		   sf->number, (u64)atomic64_read(&sf->client.ids),
+		   (u64)atomic64_read(&sf->client.waits));
+}
+
 static const struct file_operations snowflake_fops = {
 	.owner		= THIS_MODULE,
 	.open		= snowflake_open,
@@ -136,6 +148,7 @@ static const struct file_operations snowflake_fops = {
 	.mmap		= snowflake_generation_mmap,
 	.unlocked_ioctl	= snowflake_ioctl,
 	.compat_ioctl	= compat_ptr_ioctl,
+	.show_fdinfo	= snowflake_show_fdinfo,
 };
 
 static struct miscdevice snowflake_device = {

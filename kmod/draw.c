@@ -10,6 +10,7 @@
 
 #include "block.h"
 #include "draw.h"
+#include "trace.h"
 
 struct counters {
 	u64 ids;
@@ -41,15 +42,18 @@ static noinline int wait_for_turn(struct snowflake_client *client, u64 want, uns
 {
 	int err;
 
+	trace_snowflake_wait(want, !(flags & SNOWFLAKE_DRAW_NOWAIT));
 	if (flags & SNOWFLAKE_DRAW_NOWAIT)
 		err = snowflake_wait_try(client, want, ids);
 	else
 		err = snowflake_wait_sleep(client, want, flags & SNOWFLAKE_DRAW_CATCH_UP, ids);
 
-	if (!err || err == -EAGAIN || err == -ERESTARTSYS)
+	if (!err || err == -EAGAIN || err == -ERESTARTSYS) {
 		this_cpu_inc(counters.waits);
-	else
+		atomic64_inc(&client->waits);
+	} else {
 		this_cpu_inc(counters.refusals);
+	}
 	return err;
 }
 
@@ -109,6 +113,8 @@ int snowflake_draw(struct snowflake_client *client, u64 want, unsigned int flags
 
 	snowflake_position_raise(&client->lowest, ids->run.first + ids->run.count);
 	this_cpu_add(counters.ids, ids->run.count);
+	atomic64_add(ids->run.count, &client->ids);
+	trace_snowflake_draw(ids);
 	return 0;
 }
 

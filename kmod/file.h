@@ -7,10 +7,11 @@
 
 #include "text.h"
 
-/* The private_data of an open file. */
+/* The private_data of an open file. No other has had its @number since the load. */
 struct snowflake_file {
 	struct snowflake_client client;
 	struct snowflake_readers readers;
+	u64 number;
 	struct rcu_head rcu;
 };
 

@@ -7,11 +7,13 @@
 /**
  * struct snowflake_client - what an open file remembers between draws
  * @lowest: the lowest position that it may draw, the one after its last id; lock-free
+ * @ids: its part of that count in &struct snowflake_info; lock-free
+ * @waits: likewise
  * @give_up: in jiffies, the end of a wait for a grant that a signal broke off, or 0; lock-free
  * @poller: its place in the queue
  */
 struct snowflake_client {
-	atomic64_t lowest;
+	atomic64_t lowest, ids, waits;
 	unsigned long give_up;
 	struct snowflake_poller poller;
 };

@@ -4,6 +4,9 @@
  * under test is compiled in.
  */
 
+/* The tracepoints are the module's. */
+#define NOTRACE
+
 #include "host.h"
 
 #include "../block.c"

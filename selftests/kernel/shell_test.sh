@@ -53,6 +53,33 @@ sysfs()
 	same "$(</sys/module/snowflake/parameters/machine_id)" 7
 }
 
+# With two ids in a tick, at least one of five reads has to wait.
+fdinfo()
+{
+	local info
+
+	load machine_id=7 tick_ms=1000 sequence_bits=1
+	exec 3</dev/snowflake 4<&3 5</dev/snowflake
+	bash -c 'for i in 1 2 3 4 5; do cat; done' <&3
+	info=$(grep -h ^snowflake- /proc/self/fdinfo/{3,4,5} | cut -f 2 | xargs)
+	same "$info" "1 5 $(<$SYS/waits) 1 5 $(<$SYS/waits) 2 0 0"
+	(($(<$SYS/waits)))
+}
+
+tracepoints()
+{
+	local tracing=/sys/kernel/tracing id trace
+
+	load machine_id=7 tick_ms=1000 sequence_bits=1
+	[[ -e $tracing/trace ]] || mount -t tracefs none $tracing
+	echo 1 >$tracing/events/snowflake/enable
+	id=$(cat /dev/snowflake{,,,,} | tail -n 1)
+	trace=$(cat $tracing/trace)
+	echo 0 >$tracing/events/snowflake/enable
+	grep "cat-.*snowflake_draw: first=$id count=1" <<<"$trace"
+	grep 'cat-.*snowflake_wait: want=1 sleeps=1' <<<"$trace"
+}
+
 # rereads PROGRAM ARGUMENT...: it seeks to the start and prints an id, 100 times.
 rereads()
 {
@@ -111,6 +138,12 @@ for child in children[1:] if not children[0] else children: children[1] and os.w
 fi
 check 'the C example' example
 check 'sysfs' sysfs
+check "fdinfo has each file's ids and waits" fdinfo
+if grep -qw tracefs /proc/filesystems; then
+	check 'tracepoints name who draws and who waits' tracepoints
+else
+	skip 'tracepoints' 'this kernel has none'
+fi
 if command -v snowflake >/dev/null; then
 	check 'snowflake-ready waits for ids, and draws none' ready_draws_nothing
 else

@@ -84,6 +84,18 @@
  */
 
 /**
+ * DOC: Who takes the ids
+ *
+ * /proc/PID/fdinfo has three lines for an open file. snowflake-ids and snowflake-waits
+ * are its part of those counts in &struct snowflake_info. snowflake-file is a number that
+ * is the same for all descriptors of that file, and for no other since the load.
+ *
+ * The tracepoint snowflake:snowflake_draw gives each run's first id and count.
+ * snowflake:snowflake_wait gives how many ids a caller wants that has found none,
+ * and whether it sleeps. Both run in the caller's context.
+ */
+
+/**
  * DOC: Extension
  *
  * The structure of an ioctl begins with its own size, which the caller sets.
