@@ -11,8 +11,10 @@
 static void await_clone(int fd)
 {
 	struct snowflake_info before = device_info(fd), after;
-	struct snowflake_grant stale = { sizeof(stale),	   0, before.incarnation, 7, 0,
-					 SNOWFLAKE_FOREVER };
+	struct snowflake_grant stale = { .size = sizeof(stale),
+					 .incarnation = before.incarnation,
+					 .machine_id = 7,
+					 .not_after_ms = SNOWFLAKE_FOREVER };
 	struct pollfd wait = { .fd = fd, .events = POLLPRI };
 
 	MUST(before.flags & SNOWFLAKE_INFO_DETECTS_CLONES);

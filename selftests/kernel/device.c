@@ -104,7 +104,8 @@ int load_and_open(const char *params)
 	MUST(!module_load(params));
 	fd = device_open(0);
 	layout = device_info(fd).layout;
-	run_stride = device_info(fd).machine_count > 1 ? 1 : 1ULL << snowflake_sequence_shift(&layout);
+	run_stride =
+		device_info(fd).machine_count > 1 ? 1 : 1ULL << snowflake_sequence_shift(&layout);
 	return fd;
 }
 

@@ -184,7 +184,7 @@ TEST(bad_grants_change_nothing)
 {
 	int fd = device_load("managed=1 machine_id=7 layout=sonyflake max_step_s=60");
 	uint64_t now = tick_ms_from_now(fd, 0), end = now + 100000;
-	struct snowflake_grant stale = { sizeof(stale), 0, 1, 7, now, end + 10 };
+	struct snowflake_grant stale = { sizeof(stale), 0, 1, 7, now, end + 10, 0 };
 	struct snowflake_revoke stale_revoke = { sizeof(stale_revoke), 0, 1, 0 };
 	struct snowflake_info before, after;
 

@@ -81,7 +81,9 @@ TEST(reserve_gives_one_run_of_one_tick)
 /* How many ticks of 50 ms old a run is that may catch up. */
 static int64_t ticks_behind(int fd)
 {
-	struct snowflake_reserve req = { sizeof(req), SNOWFLAKE_DRAW_CATCH_UP, 4096 };
+	struct snowflake_reserve req = { .size = sizeof(req),
+					 .flags = SNOWFLAKE_DRAW_CATCH_UP,
+					 .count = 4096 };
 	int64_t before = tick_ms_from_now(fd, 0);
 
 	MUST(!ioctl(fd, SNOWFLAKE_IOC_RESERVE, &req));
@@ -103,7 +105,9 @@ TEST(a_late_batch_catches_up_by_8_ticks_at_most)
 TEST(no_batch_catches_up_across_a_load_a_jump_or_a_grant)
 {
 	int fd = device_load("machine_id=7 tick_ms=50");
-	struct snowflake_reserve req = { sizeof(req), SNOWFLAKE_DRAW_CATCH_UP, 1 };
+	struct snowflake_reserve req = { .size = sizeof(req),
+					 .flags = SNOWFLAKE_DRAW_CATCH_UP,
+					 .count = 1 };
 
 	for (int event = 0; event < 3; event++) {
 		int64_t began;
