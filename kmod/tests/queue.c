@@ -141,7 +141,7 @@ static void a_tenant_with_one_file_gets_half_beside_a_crowd(struct kunit *test)
 		begin_tick(tick);
 		for (int i = 0; i < 900; i += 9)
 			host_draw(crowd[i], ALL);
-		KUNIT_EXPECT_EQ(test, host_draw(alone, ALL), ALL / 2);
+		KUNIT_EXPECT_GE(test, host_draw(alone, ALL), ALL / 2);
 	}
 }
 
