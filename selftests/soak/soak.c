@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * soak COUNT: draw that many ids under every kind of trouble, and check that none repeats.
+ * soak IDS MACHINES: draw that many ids under every kind of trouble, on a host with that many
+ * machine ids, and check that none repeats.
  *
  * Each worker's ids rise, so once all of them have passed an id, no run can be added
  * below it. Runs are sorted up to there, checked for overlap, and forgotten.
@@ -77,11 +78,14 @@ int main(int argc, char **argv)
 	static const char *const names[] = { "text", "read", "FETCH", "RESERVE",
 					     "poll", "next", "fill",  "wide" };
 	uint64_t goal = argc > 1 ? strtod(argv[1], NULL) : 1e10, total = 0;
+	int machines = argc > 2 ? strtod(argv[2], NULL) : 1, range_bits = __builtin_ctz(machines);
 	/* Ticks of this size are often full, so callers wait too. */
-	int fd = device_load("machine_id=1 machine_bits=4 sequence_bits=18"), link[2];
+	int fd = device_load("machine_id=%d machine_count=%d machine_bits=%d sequence_bits=%d",
+			     machines, machines, 4 + range_bits, 18 - range_bits);
 	int64_t start = uptime_ns();
 	struct snowflake_info info;
 	pid_t trouble;
+	int link[2];
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	puts("1..1");

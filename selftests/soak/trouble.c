@@ -38,7 +38,7 @@ static void change_grant(int fd)
 		MUST(!revoke_grant(fd, &mark));
 		usleep(random() % 5000);
 	}
-	MUST(!grant(fd, random() & snowflake_machine_max(&layout), 0, SNOWFLAKE_FOREVER));
+	MUST(!grant(fd, random() % 16 * device_info(fd).machine_count, 0, SNOWFLAKE_FOREVER));
 }
 
 void make_trouble(int checker)
