@@ -21,6 +21,7 @@ snowflake-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(snowfla
 
 ccflags-y := -I$(snowflake-src)uapi -DSNOWFLAKE_VERSION='"$(snowflake-version)"'
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+CFLAGS_kmod/trace.o := -I$(snowflake-src)kmod
 
 # For kmod/compat.h. Stable series take new APIs too, so look for each by name.
 snowflake-has = $(shell grep -qsw $(1) $(srctree)/include/$(2) && echo -DHAVE_$(3))

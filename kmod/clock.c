@@ -40,7 +40,7 @@ static ktime_t anchor_offset;
 static u64 earliest_ns;
 /* The first tick that an earlier load of the module cannot have used. */
 static u64 first_tick;
-/* From this time on the clock has run without a jump, and earliest_ns has not been raised. */
+/* From this time on the clock has run without a jump, and no grant has arrived. */
 static u64 steady_since;
 static u64 steps;
 
@@ -224,7 +224,7 @@ bool snowflake_clock_commit(void)
 	return reached;
 }
 
-/* Keeps the clock at or above @time for good, moving it there if need be. */
+/* Keeps the clock at or above @time for good, moving it if need be, and restarts steady_since. */
 void snowflake_clock_raise_earliest(u64 time)
 {
 	write_seqlock_bh(&clock_lock);

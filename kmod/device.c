@@ -51,7 +51,8 @@ static int snowflake_open(struct inode *inode, struct file *file)
 	struct snowflake_file *sf;
 
 	/* misc_open() holds a mutex that every open needs, so try not to yield the CPU. */
-	sf = alloc_file(GFP_NOWAIT | __GFP_NOWARN | __GFP_ACCOUNT) ?: alloc_file(GFP_KERNEL_ACCOUNT);
+	sf = alloc_file(GFP_NOWAIT | __GFP_NOWARN | __GFP_ACCOUNT) ?:
+	     alloc_file(GFP_KERNEL_ACCOUNT);
 	if (!sf)
 		return -ENOMEM;
 

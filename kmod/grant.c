@@ -102,13 +102,13 @@ int snowflake_grant_check(struct snowflake_permit *permit, bool to_draw)
 /*
  * Moves @permit, which is for drawing, back to the oldest recent tick with positions left.
  *
- * The cursor lies at or above the start of the grant. But a grant without a start may be for
- * a machine id that another host used until it arrived, so install() restarts the steady time.
+ * A grant without a start may be for a machine id that another host used until it arrived,
+ * so install() restarts the clock's steady time.
  */
 void snowflake_grant_catch_up(struct snowflake_permit *permit)
 {
-	u64 oldest = max(snowflake_cursor_read() >> snowflake_params.position_bits,
-			 snowflake_tick_at(snowflake_clock_steady_since()));
+	u64 oldest = max3(snowflake_cursor_read() >> snowflake_params.position_bits, grant.first,
+			  snowflake_tick_at(snowflake_clock_steady_since()));
 
 	if (oldest < permit->tick)
 		permit->tick -= min_t(u64, permit->tick - oldest, CATCH_UP_TICKS);
@@ -194,6 +194,8 @@ static void install(const struct snowflake_grant *req, u64 first, u64 end)
 
 	if (old_end && first <= old_end && grant.machine_id == req->machine_id &&
 	    grant.incarnation == req->incarnation) {
+		/* The old window may have ended some time ago: see snowflake_grant_catch_up(). */
+		snowflake_clock_raise_earliest(0);
 		set_end(max(old_end, end));
 		return;
 	}

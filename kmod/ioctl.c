@@ -14,7 +14,8 @@
 #include "status.h"
 
 #define STRUCT_SIZE_MAX	4096
-#define DRAW_FLAGS	(SNOWFLAKE_DRAW_STRICT | SNOWFLAKE_DRAW_NOWAIT | SNOWFLAKE_DRAW_CATCH_UP)
+#define DRAW_FLAGS	(SNOWFLAKE_DRAW_STRICT | SNOWFLAKE_DRAW_NOWAIT | SNOWFLAKE_DRAW_CATCH_UP | \
+			 SNOWFLAKE_DRAW_ANY_STRIDE)
 
 /*
  * When a structure grows, the old size must still be taken, and no more than the
@@ -85,6 +86,15 @@ static long ioctl_fetch(struct snowflake_client *client, unsigned int flags, voi
 	return snowflake_batch_fill(client, &to, flags | req.flags);
 }
 
+/* How many of @count positions from @first on one answer to @req can hold. */
+static u64 reservable(const struct snowflake_reserve *req, u64 first, u64 count)
+{
+	if (likely(snowflake_params.machine_count == 1) ||
+	    !snowflake_sequence_shift(&snowflake_params.layout))
+		return count;
+	return req->flags & SNOWFLAKE_DRAW_ANY_STRIDE ? snowflake_ids_even(first, count) : 1;
+}
+
 static long ioctl_reserve(struct snowflake_client *client, unsigned int flags, void __user *arg)
 {
 	u64 incarnation = snowflake_incarnation_read();
@@ -98,13 +108,13 @@ static long ioctl_reserve(struct snowflake_client *client, unsigned int flags, v
 	if (!draw_is_valid(req.flags, req.count, req.padding))
 		return -EINVAL;
 
-	/* The answer has one stride. Ask for what should fit it, and drop what does not. */
+	/* Ask for what should fit, and drop what does not. */
 	if (unlikely(snowflake_params.machine_count > 1))
-		req.count = snowflake_ids_even(snowflake_cursor_read(), req.count);
+		req.count = reservable(&req, snowflake_cursor_read(), req.count);
 	err = snowflake_draw(client, req.count, flags | req.flags | SNOWFLAKE_DRAW_STRICT, &ids);
 	if (err)
 		return err;
-	ids.run.count = snowflake_ids_even(ids.run.first, ids.run.count);
+	ids.run.count = reservable(&req, ids.run.first, ids.run.count);
 
 	/* A run whose tick ended on the way here can be used at once, but not kept. */
 	if (ids.run.count > 1 && !snowflake_expiry_arm(ids.permit.generation, ids.permit.tick))

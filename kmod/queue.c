@@ -347,7 +347,7 @@ static struct snowflake_tenant *next_tenant(u64 room, u64 *due)
 	return next;
 }
 
-/* Gives one waiter an even share of what is due to its tenant. Returns false if the tick is full. */
+/* Gives one waiter an even share of its tenant's due. Returns false if the tick is full. */
 static bool serve_next(const struct snowflake_permit *permit)
 {
 	u64 least = DIV_ROUND_UP_ULL(snowflake_capacity(), LEAST_SHARE);
@@ -422,8 +422,9 @@ int snowflake_queue_serve(struct snowflake_permit *permit, bool to_draw)
 void snowflake_queue_lock(void)
 	__acquires(&queue_lock) __acquires(RCU)
 {
+	local_bh_disable();
 	rcu_read_lock();
-	spin_lock_bh(&queue_lock);
+	spin_lock(&queue_lock);
 }
 
 /* No timer runs on the raw clock, so this one can fire early, and is then set again. */
@@ -458,10 +459,12 @@ void snowflake_queue_unlock(void)
 
 	queue.to_wake = NULL;
 	queue.wake_tail = &queue.to_wake;
-	spin_unlock_bh(&queue_lock);
+	spin_unlock(&queue_lock);
 
+	/* Softirqs stay off, or a throttled caller could be preempted with others' wake-ups. */
 	wake_pollers(to_wake);
 	rcu_read_unlock();
+	local_bh_enable();
 }
 
 /* The tick, the clock or the grant may have changed. */

@@ -49,8 +49,9 @@ static void log_state(const struct snowflake_info *info)
 	switch (info->state) {
 	case SNOWFLAKE_STATE_HEALTHY:
 		if (info->machine_count > 1)
-			pr_info("healthy: issuing %s ids as machines %llu-%llu\n", info->layout.name,
-				info->machine_id, info->machine_id + info->machine_count - 1);
+			pr_info("healthy: issuing %s ids as machines %llu-%llu\n",
+				info->layout.name, info->machine_id,
+				info->machine_id + info->machine_count - 1);
 		else
 			pr_info("healthy: issuing %s ids as machine %llu\n",
 				info->layout.name, info->machine_id);

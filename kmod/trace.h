@@ -28,9 +28,8 @@ TRACE_EVENT(snowflake_wait,
 
 #endif /* SNOWFLAKE_TRACE_H */
 
-/* From uapi/, which is on the include path. */
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH ../kmod
+#define TRACE_INCLUDE_PATH .
 #undef TRACE_INCLUDE_FILE
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

@@ -29,7 +29,7 @@ static int take_turn(struct snowflake_client *client, u64 want, struct snowflake
 	if (!room)
 		return -EAGAIN;
 
-	/* The cursor must know what is kept for others, or it may begin a quiet tick inside that. */
+	/* The cursor must know what is kept for others, or a quiet tick may begin inside that. */
 	kept = snowflake_cursor_room(tick, room);
 	ids->run = snowflake_cursor_take(tick, min(want, room), kept);
 	if (!ids->run.count)

@@ -121,7 +121,10 @@ struct snowflake_client *host_open_as(struct kunit *test, unsigned int tenant)
 
 bool host_queue_is_locked(void)
 {
-	return spin_is_locked(&queue_lock);
+	if (!spin_trylock(&queue_lock))
+		return true;
+	spin_unlock(&queue_lock);
+	return false;
 }
 
 s64 host_draw(struct snowflake_client *client, u64 want)

@@ -123,6 +123,27 @@ TEST(no_batch_catches_up_across_a_load_a_jump_or_a_grant)
 	}
 }
 
+TEST(no_batch_catches_up_into_the_tick_of_the_last_grant_or_past_its_end)
+{
+	struct snowflake_reserve req = { .size = sizeof(req), .flags = SNOWFLAKE_DRAW_CATCH_UP };
+	int fd = device_load_slow(500, "machine_id=9");
+	uint64_t last = one_id(fd);
+	int64_t began;
+
+	ASSERT_EQ(0, grant(fd, 3, 0, tick_ms_from_now(fd, 4)));
+	usleep(600000);
+	req.count = 1;
+	ASSERT_EQ(0, CALL(fd, RESERVE, &req));
+	EXPECT_GT(req.first, last);
+
+	/* Another host may have had the id since the window ended. */
+	usleep(2100000);
+	began = tick_ms_from_now(fd, 0);
+	ASSERT_EQ(0, grant(fd, 3, 0, SNOWFLAKE_FOREVER));
+	ASSERT_EQ(0, CALL(fd, RESERVE, &req));
+	EXPECT_GE(id_ms(req.first), began);
+}
+
 /* The child is stopped for four ticks in the middle of its batch. */
 TEST(a_batch_that_wakes_late_loses_no_tick)
 {
@@ -149,7 +170,7 @@ TEST(bad_requests_draw_nothing)
 	} cases[] = {
 		{ 0, 0, 1, 0, EINVAL },	  { 20, 0, 1, 0, EINVAL },
 		{ 4097, 0, 1, 0, E2BIG }, { UINT32_MAX, 0, 1, 0, E2BIG },
-		{ 40, 8, 1, 0, EINVAL },  { 40, 1U << 31, 1, 0, EINVAL },
+		{ 40, 16, 1, 0, EINVAL }, { 40, 1U << 31, 1, 0, EINVAL },
 		{ 40, 0, 0, 0, EINVAL },  { 40, 0, SNOWFLAKE_BATCH_MAX + 1, 0, EINVAL },
 		{ 40, 0, 1, 1, EINVAL },
 	};

@@ -61,6 +61,21 @@ TEST_F(range, reserved_runs_stay_inside_it_and_lose_nothing)
 	EXPECT_EQ(-EMSGSIZE, snowflake_fill(sf, self->ids, ALL + 1));
 }
 
+/* As the packages for Go and Java do. */
+TEST_F(range, a_caller_may_work_out_the_stride_from_the_layout)
+{
+	int count = 0;
+
+	while (count < 100) {
+		struct snowflake_reserve run = { .size = sizeof(run), .count = 10 };
+
+		ASSERT_EQ(0, ioctl(self->fd, SNOWFLAKE_IOC_RESERVE, &run));
+		for (uint64_t i = 0; i < run.count; i++)
+			self->ids[count++] = run.first + (i << snowflake_sequence_shift(&layout));
+	}
+	EXPECT_TRUE(are_of_range(self->ids, count, 48));
+}
+
 TEST_F(range, a_grant_is_for_a_whole_range)
 {
 	struct snowflake_grant single = { .size = offsetof(struct snowflake_grant, machine_count),

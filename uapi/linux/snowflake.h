@@ -241,6 +241,8 @@ struct snowflake_info {
  * SNOWFLAKE_IOC_FETCH do this by themselves. Known to modules that report a machine_count.
  */
 #define SNOWFLAKE_DRAW_CATCH_UP	(1U << 2)
+/* The caller uses the stride of a reserved run, whatever it is. Known to the same modules. */
+#define SNOWFLAKE_DRAW_ANY_STRIDE	(1U << 3)
 
 /**
  * struct snowflake_fetch - SNOWFLAKE_IOC_FETCH
@@ -266,8 +268,7 @@ struct snowflake_fetch {
  * @size: sizeof(struct snowflake_reserve)
  * @flags: SNOWFLAKE_DRAW_*; a reservation is strict with or without the flag
  * @count: in, ids wanted, from 1 to SNOWFLAKE_BATCH_MAX; out, ids reserved,
- *	which is at least 1 and never more than is left of one tick. With
- *	SNOWFLAKE_LAYOUT_MACHINE_LOW, a machine_count over 1 is also the longest run.
+ *	which is at least 1 and never more than is left of one tick
  * @padding: zero
  * @first: out, the first id
  * @stride: out, the step from each id to the next
@@ -276,6 +277,10 @@ struct snowflake_fetch {
  * Any of the ids may be used at once. The rest may be kept while the page shows
  * @generation, which it never does if their tick has ended already, and must
  * never be used by both sides of a fork.
+ *
+ * A run normally steps through the sequence. With SNOWFLAKE_LAYOUT_MACHINE_LOW and a
+ * machine_count over 1, the next id has the next machine id instead. A run then has one
+ * id, or with SNOWFLAKE_DRAW_ANY_STRIDE up to machine_count of them.
  */
 struct snowflake_reserve {
 	__u32 size;

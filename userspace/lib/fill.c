@@ -34,7 +34,8 @@ static void write_run(uint64_t *ids, uint64_t id, uint64_t stride, size_t count)
 /* A reservation is strict, so these are above what this thread drew by other handles. */
 static int fill_once(struct snowflake *sf, uint64_t *ids, size_t count)
 {
-	unsigned int flags = 0;
+	/* A module that reports no count knows neither flag. */
+	unsigned int flags = sf->device.machine_count ? SNOWFLAKE_DRAW_ANY_STRIDE : 0;
 
 	while (count) {
 		struct snowflake_reserve run;
@@ -46,7 +47,8 @@ static int fill_once(struct snowflake *sf, uint64_t *ids, size_t count)
 		write_run(ids, run.first + sf->device.offset, run.stride, run.count);
 		ids += run.count;
 		count -= run.count;
-		flags = sf->device.machine_count ? SNOWFLAKE_DRAW_CATCH_UP : 0;
+		if (flags)
+			flags |= SNOWFLAKE_DRAW_CATCH_UP;
 	}
 	return 0;
 }
