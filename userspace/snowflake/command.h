@@ -14,7 +14,7 @@ struct command {
 };
 
 extern const struct command gen_command, bounds_command, layouts_command, status_command,
-	grant_command, resync_command;
+	top_command, grant_command, resync_command;
 
 /* The helper's. Their summaries are in the list that snowflake prints. */
 extern const struct command decode_command, backfill_command, convert_command, match_command;

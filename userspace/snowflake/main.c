@@ -25,6 +25,7 @@ static const struct command *const commands[] = {
 	&layouts_command,
 	IN_HELPER("match", "work out the layout of ids that you have"),
 	&status_command,
+	&top_command,
 	&grant_command,
 	&resync_command,
 	NULL,
