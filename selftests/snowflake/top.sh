@@ -160,7 +160,7 @@ refusals()
 	load machine_id=7
 	mkdir old
 	printf 'pos:\t0\nflags:\t0100000\n' | tee old/{3..9}
-	contains "$(fails unshare -m sh -c 'mount --bind old /proc/$$/fdinfo && exec snowflake top' 2>&1)" 'too old'
+	contains "$(fails unshare -m sh -c 'mount --bind old /proc/$$/fdinfo && exec snowflake top --once' 2>&1)" 'too old'
 }
 
 scenario 'each file counts once, and the rest is unlisted' counts

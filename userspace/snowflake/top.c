@@ -88,9 +88,11 @@ static struct sample compare(const struct usage *old, const struct usage *new)
 		.ms = new->time_ms - old->time_ms,
 		.ceiling = (double)(info->machine_count << info->layout.sequence_bits) * MS_PER_S /
 			   info->layout.tick_ms,
-		.host = { info->ids - old->before.ids, info->waits - old->before.waits },
+		.host.ids = info->ids - old->before.ids,
+		.host.waits = info->waits - old->before.waits,
 		/* Only from between the walks, lest a listed file's ids seem to be nobody's. */
-		.unlisted = { info->ids - old->after.ids, info->waits - old->after.waits },
+		.unlisted.ids = info->ids - old->after.ids,
+		.unlisted.waits = info->waits - old->after.waits,
 		.rows = allocated(calloc(new->count + 1, sizeof(struct row))),
 	};
 
