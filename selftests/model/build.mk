@@ -3,3 +3,4 @@
 PACKAGES	+= spin
 
 $(call suite,CI_TESTS,model,selftests/model/model_test.sh)
+$(call suite,SLOW_TESTS,litmus,selftests/model/litmus_test.sh)

@@ -24,7 +24,7 @@ sources()
 	security=$(mirror Debian-Security)
 
 	echo "deb $key $main $1 main"
-	if [[ $security && $1 != *-* ]]; then
+	if [[ $security && $1 != *-* && $1 != sid ]]; then
 		echo "deb $key $security $1-security main"
 	fi
 }
