@@ -4,38 +4,59 @@
  * Names follow kmod/. Memory is sequentially consistent here, and a
  * compare-and-swap loop is one step.
  *
- * Two callers draw while the clock runs and an administrator revokes machine 1,
- * hands what is left of it to another host, and grants machine 0. A caller that
+ * Two callers draw while the clock runs and an administrator revokes COUNT machine ids,
+ * hands what is left of them to another host, and grants lower ones, which a third host
+ * has used until then. Any draw may catch up, as that of a late batch does. A caller that
  * finds nothing may sleep in the queue, and is served by the timer. Until the first
  * id the clock can go back. Pollers are left out, since the queue hands them no ids.
  * Each FAULT_ macro takes one protection out.
  */
 
-#define TICKS		3
-#define PER_TICK	3
+#define PER_TICK	(COUNT * SEQUENCES)
 #define CALLERS		2
 #define CPUS		2
 /* One caller makes two calls, and the other one. */
 #define CALLS		(2 - self)
 #define NEVER		255
 
-#define ID(machine, position) \
-	(((position) / PER_TICK * 2 + (machine)) * PER_TICK + (position) % PER_TICK + 1)
+/* The host's first grant begins at this machine id, and the field ends with that grant. */
+#define OLD		COUNT
+#define MACHINES	(2 * COUNT)
 
-byte now, cursor, generation;
-byte grant_first, grant_end = NEVER;
-bit grant_machine = 1, replacing, committed;
+/*
+ * snowflake_ids_first(), plus one. Several machine ids above the sequence are only a longer
+ * sequence, so they are searched with the machine field lowest. A third tick of them would
+ * take too much memory.
+ */
+#if COUNT == 1
+#define TICKS		3
+#define SEQUENCES	3
+#define ID(machine, position) \
+	(((position) / PER_TICK * MACHINES + (machine)) * PER_TICK + (position) % PER_TICK + 1)
+#define MACHINE_OF(id)	(((id) - 1) / PER_TICK % MACHINES)
+#else
+#define TICKS		2
+#define SEQUENCES	2
+#define ID(machine, position) \
+	((position) / COUNT * MACHINES + ((machine) | (position) % COUNT) + 1)
+#define MACHINE_OF(id)	(((id) - 1) % MACHINES)
+#endif
+#define TICK_OF(id)	(((id) - 1) / SEQUENCES / MACHINES)
+
+byte now, steady_since, cursor, generation;
+byte grant_first, grant_end = NEVER, grant_machine = OLD;
+bit replacing, committed;
 byte block_next[CPUS], block_end[CPUS];
 /* The last is the queue's timer. */
 bit in_rcu[CALLERS + 1];
 
 /* Only caller 1 sleeps. What it is handed is a position plus one, and its permit. */
-bit queued, handed_machine;
-byte handed, handed_generation;
+bit queued;
+byte handed, handed_machine, handed_generation;
 
 /* Only for the assertions. */
-bit issued[TICKS * 2 * PER_TICK + 1];
-byte highest, mark = NEVER;
+bit issued[TICKS * MACHINES * SEQUENCES + 1];
+byte highest, arrived, mark = NEVER;
 
 /* snowflake_cursor_take(), for up to two. Sets "first" and "count". */
 inline cursor_take(want)
@@ -68,6 +89,26 @@ inline take_local(cpu)
 	block_next[cpu] = first + count
 }
 
+/* snowflake_grant_catch_up(), or a draw without it. Its limit is more than TICKS. */
+inline catch_up()
+{
+	if
+	:: d_step {
+		allowed;
+		first = cursor / PER_TICK;
+#ifndef FAULT_NO_STEADY
+		first = (steady_since > first -> steady_since : first);
+#endif
+#ifndef FAULT_BELOW_GRANT
+		first = (grant_first > first -> grant_first : first);
+#endif
+		tick = (first < tick -> first : tick);
+		first = 0
+	}
+	:: skip
+	fi
+}
+
 /* snowflake_grant_check(). Sets "allowed", and with it "tick" and "machine". */
 inline grant_check()
 {
@@ -80,13 +121,17 @@ inline grant_check()
 #else
 		d_step { committed = 1; tick = now };
 #endif
-		d_step { allowed = (tick >= grant_first && tick < grant_end); machine = grant_machine }
+		atomic {
+			allowed = (tick >= grant_first && tick < grant_end);
+			machine = grant_machine;
+			catch_up()
+		}
 	fi
 }
 
 inline hand_over(id)
 {
-	assert((id - 1) / PER_TICK / 2 <= now);
+	assert(TICK_OF(id) <= now);
 	assert(!issued[id]);
 	assert(id > last);
 	issued[id] = 1;
@@ -97,7 +142,8 @@ inline hand_over(id)
 proctype caller(byte self)
 {
 	byte calls, tick, first, count, lowest, last, above, seen, cached, cached_generation;
-	bit machine, strict, allowed;
+	byte machine;
+	bit strict, allowed;
 
 	do
 	:: calls == CALLS -> break
@@ -105,7 +151,7 @@ proctype caller(byte self)
 	/* snowflake_next(), from its cache. */
 	:: d_step {
 		calls < CALLS && cached && cached_generation == generation;
-		assert(mark == NEVER || (cached - 1) / PER_TICK % 2 == 0);
+		assert(mark == NEVER || MACHINE_OF(cached) < OLD);
 		hand_over(cached);
 		cached = 0;
 		calls++
@@ -156,7 +202,8 @@ end_asleep:		d_step {
 			:: count ->
 				lowest = first + count;
 				assert(ID(machine, first) > above);
-				assert(machine == 0 || tick < mark);
+				assert(machine != OLD || tick < mark);
+				assert(machine == OLD || tick >= arrived);
 				hand_over(ID(machine, first));
 				cached = (count == 2 -> ID(machine, first + 1) : 0);
 #ifdef FAULT_LATE_GENERATION
@@ -175,8 +222,8 @@ end_asleep:		d_step {
 /* snowflake_queue_review(), for as long as the sleeper waits. */
 proctype timer()
 {
-	byte tick, first, count, seen;
-	bit machine, allowed;
+	byte tick, first, count, seen, machine;
+	bit allowed;
 
 end:	do
 	:: d_step { queued; in_rcu[CALLERS] = 1; seen = generation }
@@ -216,6 +263,14 @@ inline drain()
 
 proctype administrator()
 {
+	byte machine;
+
+	/* Any lower machine id may be asked for, and validate() lets only a whole range in. */
+	select(machine : 0 .. OLD - 1);
+#ifndef FAULT_UNALIGNED
+end:	machine % COUNT == 0;
+#endif
+
 	if
 	:: grant_end = 0;	/* REVOKE */
 #ifdef FAULT_NO_WAIT
@@ -229,7 +284,8 @@ proctype administrator()
 
 	replacing = 1;
 	drain();
-	d_step { grant_first = FRESH_TICK; grant_machine = 0; grant_end = NEVER }
+	d_step { steady_since = now; arrived = now }
+	d_step { grant_first = FRESH_TICK; grant_machine = machine; grant_end = NEVER }
 	replacing = 0
 }
 
@@ -244,7 +300,7 @@ init
 	/* The clock. The timer's bumps are left out: they only drop runs. */
 	do
 	:: d_step { now < TICKS - 1; now++ }
-	:: d_step { !committed && now; now = 0 }
+	:: d_step { !committed && now; now = 0; steady_since = 0; arrived = 0 }
 	:: break
 	od
 }
