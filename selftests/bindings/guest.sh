@@ -200,6 +200,15 @@ translates()
 	same "$(ask "$2" layout)" "$(oracle parse "$1")"
 }
 
+# in_range TEXT LANGUAGE: its ids also have the machine ids 48 to 63, and no others.
+in_range()
+{
+	translates "$@"
+	ask "$2" fill 100000 | tr ' ' '\n' >/run/ids
+	sort -cnu /run/ids
+	same "$(snowflake decode --layout "$1" </run/ids | awk 'NR > 1 { print $3 }' | sort -nu)" "$(seq 48 63)"
+}
+
 # refuses TITLE ERRNO TEXT: as the library does, when it has stated that layout.
 refuses()
 {
@@ -262,6 +271,12 @@ state discord
 each 'ids are translated to the stated layout' translates discord
 reload machine_id=7 layout=tsid
 each 'so they are after a reload with another epoch' translates discord
+for layout in twitter sonyflake; do
+	reload machine_id=48 machine_count=16 layout=$layout
+	state $layout epoch_ms=1700000000000
+	each "$layout on a host with several machine ids" in_range "$layout epoch_ms=1700000000000"
+done
+state discord
 reload machine_id=7 layout=instagram
 refuses 'a reload with other bits' EPROTO discord
 state instagram epoch_ms=8000000000000

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 #include <errno.h>
+#include <linux/snowflake_layout.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -30,7 +31,10 @@ static int map(struct source *source)
 	source->device.generation = &source->page->generation;
 	source->run = (struct source_run *)(pages + half);
 	source->size = 2 * half;
-	source->run->stride = 1;
+	/* That of every run to come. With several machine ids, a run is consecutive numbers. */
+	source->run->stride = source->device.machine_count > 1 ?
+				      1 :
+				      1ULL << snowflake_sequence_shift(&source->device.host);
 	return 0;
 }
 
