@@ -2,6 +2,9 @@
 /* A host with several machine ids, whether its machine field lies above the sequence or below. */
 
 #include <kselftest_harness.h>
+#include <sched.h>
+#include <snowflake.h>
+#include <sys/mount.h>
 
 #include "crowd.h"
 
@@ -109,6 +112,36 @@ TEST_F_TIMEOUT(range, a_crowd_repeats_nothing, 120)
 		ASSERT_EQ(48 / 16, snowflake_machine_of(&layout, result.runs[i].first) / 16);
 		ASSERT_EQ(48 / 16, snowflake_machine_of(&layout, result.runs[i].last) / 16);
 	}
+}
+
+/* Of an id that the library has not seen, from a new load. */
+static int shard_after_load(const char *params)
+{
+	int fd = device_load("%s", params);
+	char line[SNOWFLAKE_LINE_MAX + 1] = "";
+	ssize_t length = read(fd, line, SNOWFLAKE_LINE_MAX);
+	uint64_t id = strtoull(line, NULL, 10);
+
+	close(fd);
+	return length > 0 ? snowflake_set_shard(snowflake_preset(0), 5, &id) : -EIO;
+}
+
+TEST(a_shard_is_refused_for_as_long_as_the_host_has_a_range)
+{
+	uint64_t id = 0;
+
+	EXPECT_EQ(0, shard_after_load("machine_id=48"));
+	EXPECT_EQ(-ENOTUNIQ, shard_after_load(RANGE));
+	EXPECT_EQ(0, shard_after_load("machine_id=48"));
+	EXPECT_EQ(-ENOTUNIQ, shard_after_load(RANGE));
+
+	/* Without sysfs, and then without the node too. */
+	ASSERT_EQ(0, unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	ASSERT_EQ(0, mount("none", "/sys", "tmpfs", 0, NULL));
+	EXPECT_EQ(-ENOTUNIQ, snowflake_set_shard(snowflake_preset(0), 5, &id));
+	snowflake_close(snowflake_open(NULL, 0));
+	ASSERT_EQ(0, mount("none", "/dev", "tmpfs", 0, NULL));
+	EXPECT_EQ(-ENOTUNIQ, snowflake_set_shard(snowflake_preset(0), 5, &id));
 }
 
 TEST_HARNESS_MAIN

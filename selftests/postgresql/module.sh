@@ -345,6 +345,20 @@ stated_layouts()
 	refused "$recent" 55000 'differs in machine_bits and sequence_bits'
 }
 
+# One session draws from the extension and from the script, through each reload.
+several_machines()
+{
+	local schema
+
+	for schema in public legacy; do
+		load machine_id=7
+		is "SELECT $schema.snowflake_machine($schema.snowflake_next(8))" 8
+		load machine_id=48 machine_count=16
+		refused "SELECT $schema.snowflake_next(8)" 55000 'several machine ids' HINT
+		is "SELECT count(DISTINCT $schema.snowflake_next()) FROM generate_series(1, 500)" 500
+	done
+}
+
 # What a restore by the database's owner leaves.
 script_remedy()
 {
@@ -423,6 +437,7 @@ check 'the wait for a tick times out or is cancelled' full_tick
 check 'a spent layout is an error' spent
 check "a restore keeps its layout, on a host that has another" restore_elsewhere
 check "ids have the database's layout, from the extension and the script" stated_layouts
+check 'a host with several machine ids refuses shards' several_machines
 check 'snowflake.sql draws for any role' script_draws
 check 'snowflake.sql says the remedy after a restore, and it works' script_remedy
 check 'a default of snowflake.sql draws from the extension' script_to_extension

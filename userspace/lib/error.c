@@ -33,6 +33,8 @@ const char *snowflake_strerror(int error)
 		return "the stated layout cannot be made from the host's; load the module with the stated one";
 	case EDOM:
 		return "the present time is outside the years of the stated layout";
+	case ENOTUNIQ:
+		return "this host has several machine ids, so its ids would repeat in a shard; load the module without machine_count";
 	default:
 		return strerror((int)code);
 	}

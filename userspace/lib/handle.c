@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cache.h"
+#include "shard.h"
 #include "state.h"
 
 int snowflake_get_info(struct snowflake *sf, struct snowflake_info *info, size_t size)
@@ -94,6 +95,7 @@ struct snowflake *snowflake_open(const char *path, unsigned int flags)
 		errno = -err;
 		return NULL;
 	}
+	__atomic_store_n(&snowflake_opened_range, sf->device.machine_count > 1, __ATOMIC_RELAXED);
 	return sf;
 }
 

@@ -94,15 +94,3 @@ int snowflake_bounds(const struct snowflake_layout *layout, int64_t from_ms, int
 			       snowflake_machine_max(layout), snowflake_sequence_max(layout));
 	return 0;
 }
-
-int snowflake_set_shard(const struct snowflake_layout *layout, uint64_t shard, uint64_t *id)
-{
-	if (!snowflake_layout_valid(layout))
-		return -EINVAL;
-	if (shard > snowflake_machine_max(layout))
-		return -ERANGE;
-
-	*id = snowflake_pack(layout, snowflake_tick_of(layout, *id), shard,
-			     snowflake_sequence_of(layout, *id));
-	return 0;
-}

@@ -144,7 +144,7 @@ const char *snowflake_strerror(int error);
 const char *snowflake_explain(const struct snowflake *sf, int error);
 
 /*
- * The rest needs no device and keeps no state. A layout comes from
+ * The rest needs no device. A layout comes from
  * snowflake_get_info(), from the next two functions or from the caller, and one
  * that is not valid is -EINVAL. A call that fails stores no result.
  */
@@ -196,9 +196,13 @@ int snowflake_bounds(const struct snowflake_layout *layout, int64_t from_ms, int
 		     uint64_t *low, uint64_t *high);
 
 /*
- * Replaces the machine field of @id; -ERANGE if @shard does not fit. The ids of
- * one host stay unique in any shard, since its time and sequence alone are. One host
- * at a time must own a shard, and no other may have that number as its machine id.
+ * Replaces the machine field of @id, which this host has just issued; -ERANGE if @shard
+ * does not fit. One host at a time must own a shard, and no other may have that number
+ * as a machine id.
+ *
+ * It is -ENOTUNIQ if the host's machine_count is over 1, since time and sequence alone
+ * are then not unique. A thread asks the host once for each tick, which can fail as
+ * open() does.
  */
 int snowflake_set_shard(const struct snowflake_layout *layout, uint64_t shard, uint64_t *id);
 

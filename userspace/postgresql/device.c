@@ -210,3 +210,8 @@ uint64_t device_draw(const struct snowflake_layout *layout)
 		return id;
 	return draw_slowly(layout);
 }
+
+bool device_has_range(void)
+{
+	return source.device.machine_count > 1;
+}

@@ -18,7 +18,7 @@ DECLARE
 		'next()', 'next(bigint)', 'time(bigint)', 'machine(bigint)', 'sequence(bigint)', 'min_id(timestamptz)',
 		'max_id(timestamptz)', 'compose(timestamptz, bigint, bigint)', 'layout()', 'set_layout(text)'])));
 	helpers CONSTANT regprocedure[] := ARRAY(SELECT oid FROM pg_proc WHERE pronamespace = '@extschema@'::regnamespace
-		AND proname ~ '^_snowflake_(parse|host|same|draw|stand_in|shard)$');
+		AND proname ~ '^_snowflake_(parse|host|same|draw|stand_in|shard|single)$');
 	creator CONSTANT oid := extowner FROM pg_extension WHERE extname = 'devsnowflake';
 	f regprocedure;
 	former regrole;

@@ -54,6 +54,9 @@ HIDDEN const struct snowflake_layout *database_layout(FunctionCallInfo fcinfo);
 /* A new id in @layout, which may differ from the last call's only after device_close(). */
 HIDDEN uint64_t device_draw(const struct snowflake_layout *layout);
 
+/* Did the last id come from a load with several machine ids? */
+HIDDEN bool device_has_range(void);
+
 HIDDEN void device_close(void);
 
 /* stand_in.c */

@@ -54,6 +54,10 @@ Datum devsnowflake_next_in_shard(PG_FUNCTION_ARGS)
 	uint64_t shard = field_argument(fcinfo, 0, "shard", snowflake_machine_max(layout));
 	uint64_t id = draw(layout);
 
+	if (unlikely(!stand_in_is_on && device_has_range()))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("this host has several machine ids, so its ids would repeat in a shard"),
+			errhint("Load the module without machine_count."));
 	PG_RETURN_INT64(snowflake_pack(layout, snowflake_tick_of(layout, id), shard,
 				       snowflake_sequence_of(layout, id)));
 }

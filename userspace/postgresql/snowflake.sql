@@ -38,7 +38,7 @@ DECLARE
 		snowflake_sequence(bigint), snowflake_min_id(timestamptz), snowflake_max_id(timestamptz),
 		"snowflake_compose(timestamptz, bigint, bigint)", snowflake_layout(), snowflake_set_layout(text),
 		_snowflake_parse(text), _snowflake_host(text), _snowflake_same(jsonb), _snowflake_draw(jsonb),
-		"_snowflake_stand_in(regclass, bigint)", _snowflake_shard(bigint)}';
+		"_snowflake_stand_in(regclass, bigint)", _snowflake_shard(bigint), _snowflake_single(bigint)}';
 	given CONSTANT pg_catalog.text := nullif(current_setting('devsnowflake.layout', true), '');
 	-- Scripts before 0.4.0 made no helpers.
 	upgrading CONSTANT boolean := to_regprocedure(home || '._snowflake_parse(text)') IS NULL;
@@ -271,6 +271,24 @@ BEGIN
 	RETURN shard << @machine_shift@;
 END $$;
 
+-- Its argument, if the host has a single machine id. A module before 0.4.0 has, and shows no count.
+CREATE OR REPLACE FUNCTION @schema@._snowflake_single(id bigint) RETURNS bigint
+LANGUAGE plpgsql PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	machines CONSTANT bigint := pg_read_file('/sys/class/misc/snowflake/machine_count', 0, 32, true);
+BEGIN
+	IF machines > 1 THEN
+		RAISE object_not_in_prerequisite_state USING
+			MESSAGE = 'this host has several machine ids, so its ids would repeat in a shard',
+			HINT = 'Load the module without machine_count.';
+	ELSIF machines IS NULL AND pg_read_file('/sys/class/misc/snowflake/machine_id', 0, 32, true) IS NULL THEN
+		RAISE undefined_file USING
+			MESSAGE = 'a shard needs /sys/class/misc/snowflake, which is missing',
+			HINT = 'Load the module, and let the server read that directory.';
+	END IF;
+	RETURN id;
+END $$;
+
 CREATE OR REPLACE FUNCTION @schema@.snowflake_time(id bigint) RETURNS timestamptz
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
 RETURN (timestamp 'epoch' + ((id >> @time_shift@) * @tick_ms@ + @epoch_ms@) * interval '1 millisecond') AT TIME ZONE 'UTC';
@@ -376,12 +394,14 @@ BEGIN
 					@schema@._snowflake_draw(@schema@._snowflake_host('@layout@'::text)));
 		$$;
 	END IF;
-	-- SET keeps it from being inlined into a plan that another role might run.
+	-- SET keeps it from being inlined into a plan that another role might run. The host is
+	-- checked on both sides of the draw, since a reload may come between any two reads.
 	functions := functions || format($$
 		CREATE OR REPLACE FUNCTION @schema@.snowflake_next(shard bigint) RETURNS bigint
-		LANGUAGE sql PARALLEL %s SET search_path = ''
-		RETURN @schema@._snowflake_shard(shard) | (@schema@.snowflake_next() & ~(@machine_max@::bigint << @machine_shift@))
-	$$, CASE WHEN stand_in THEN 'UNSAFE' ELSE 'SAFE' END);
+		LANGUAGE sql SECURITY DEFINER PARALLEL %1$s SET search_path = ''
+		RETURN %2$s(%2$s(@schema@._snowflake_shard(shard)) |
+			    (@schema@.snowflake_next() & ~(@machine_max@::bigint << @machine_shift@)))
+	$$, CASE WHEN stand_in THEN 'UNSAFE' ELSE 'SAFE' END, CASE WHEN NOT stand_in THEN '@schema@._snowflake_single' END);
 
 	functions := replace(functions, '@tick@', $$floor((extract(epoch FROM t AT TIME ZONE 'UTC') * 1000 - @epoch_ms@) / @tick_ms@)$$);
 	FOR item, number IN SELECT * FROM jsonb_each_text(constants || jsonb_build_object('ahead', coalesce(host -> 'ahead', '0'))) LOOP
