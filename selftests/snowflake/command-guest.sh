@@ -260,6 +260,23 @@ grants()
 	ends 0 "may not be the module's" as_nobody snowflake decode 1
 }
 
+has_a_range()
+{
+	same "$(snowflake gen -n 9 | field machine | grep -cvE '^(4[89]|5.|6[0-3])$')" 0
+	ends 1 'several machine ids' snowflake gen --shard 5
+	ends 1 "this host's own" snowflake backfill --machine-id 63 2020-01-01
+	snowflake backfill --machine-id 64 2020-01-01
+	ends 2 "40 is not a multiple of the module's machine_count=16" snowflake grant --machine-id 40
+	snowflake grant --machine-id 32
+
+	contains "$(snowflake status | xargs)" 'machine id 32 to 47 ceiling 65536000 ids a second'
+	same "$(snowflake status --json | jq -c '[.machine_id, .machine_count, .ceiling]')" '[32,16,65536000]'
+	snowflake status --prometheus >metrics
+	grep -x 'snowflake_machine_ids 16' metrics
+	grep -x 'snowflake_ceiling_ids_per_second 65536000' metrics
+	same "$(sed -n 's/^snowflake_machine_range{.*} //p' metrics)" "$(seq 32 47)"
+}
+
 resyncs()
 {
 	snowflake
@@ -313,6 +330,7 @@ check 'doubtful parameters get a warning, and bad ones a refusal' doubtful_param
 check 'status reports in each style' with machine_id=7 reports
 check "backfill refuses this host's machine id" with machine_id=7 backfills
 check 'grant changes the machine id, for root only' with machine_id=7 grants
+check 'each command knows a range of machine ids' with 'machine_id=48 machine_count=16' has_a_range
 check 'resync ends a holdover' with machine_id=7 resyncs
 check 'status gives the size of a lead' with machine_id=7 leads
 check 'a managed module is left to the daemon' with managed=1 leaves_grants_to_the_daemon

@@ -18,7 +18,7 @@
 #include "../util/text.h"
 #include "input/column.h"
 
-#define MACHINE_ID_FILE "/sys/class/misc/snowflake/machine_id"
+#define SYSFS "/sys/class/misc/snowflake/"
 
 /* Clocks differ, so a time is in the future only if it is this far ahead. */
 #define SKEW_MS MS_PER_MINUTE
@@ -154,20 +154,28 @@ static bool read_rows(struct backfill *job, const struct args *args, const char 
 	return table_close(&table) == EXIT_SUCCESS;
 }
 
+static uint64_t sysfs_number(const char *path, uint64_t otherwise)
+{
+	struct fault fault;
+	uint64_t number;
+	char text[32];
+
+	if (text_read(path, text, sizeof(text), &fault) ||
+	    snowflake_parse(SNOWFLAKE_DEC, text_trim(text), &number))
+		return otherwise;
+	return number;
+}
+
 /* Sysfs tells those who may not open the device. */
-static uint64_t host_machine_id(void)
+static bool host_has(uint64_t machine)
 {
 	struct snowflake_info info;
-	struct fault fault;
-	char text[32];
-	uint64_t id;
 
-	if (!device_info(&info))
-		return info.machine_id;
-	if (text_read(MACHINE_ID_FILE, text, sizeof(text), &fault) ||
-	    snowflake_parse(SNOWFLAKE_DEC, text_trim(text), &id))
-		return SNOWFLAKE_NO_MACHINE;
-	return id;
+	if (device_info(&info)) {
+		info.machine_id = sysfs_number(SYSFS "machine_id", SNOWFLAKE_NO_MACHINE);
+		info.machine_count = sysfs_number(SYSFS "machine_count", 1);
+	}
+	return machine >= info.machine_id && machine - info.machine_id < device_machine_count(&info);
 }
 
 static int backfill(struct args *args)
@@ -202,7 +210,7 @@ static int backfill(struct args *args)
 
 	job.layout = layout_choose(&choice);
 	job.machine = layout_machine_option(&job.layout, "--machine-id", machine);
-	if (job.machine == host_machine_id())
+	if (host_has(job.machine))
 		die(EXIT_FAILURE,
 		    "machine id %" PRIu64
 		    " is this host's own, whose ids these could repeat; give one that nothing else uses",

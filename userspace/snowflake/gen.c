@@ -31,6 +31,8 @@ struct job {
 	struct snowflake_layout layout;
 	const struct format *format;
 	uint64_t count;
+	/* At most a tick's worth, so that a slow layout streams too. */
+	uint64_t batch;
 	/* Or SNOWFLAKE_NO_MACHINE. */
 	uint64_t shard;
 };
@@ -128,14 +130,9 @@ static void print_ids(const struct job *job)
 {
 	bool watched = isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO);
 	int64_t due_ms = monotonic_ms() + PROGRESS_AFTER_MS;
-	uint64_t batch = BATCH_MAX;
-
-	/* No more than a tick's worth, so that a slow layout streams too. */
-	if (job->sf)
-		batch = MIN(batch, snowflake_sequence_max(&job->layout) + 1);
 
 	for (uint64_t done = 0; done < job->count;) {
-		uint64_t count = MIN(batch, job->count - done);
+		uint64_t count = MIN(job->batch, job->count - done);
 
 		print_batch(job, count);
 		done += count;
@@ -151,13 +148,14 @@ static void print_ids(const struct job *job)
 static void open_device(struct job *job, unsigned int flags, const struct snowflake_layout *stated)
 {
 	const struct format *format = job->format;
-	struct snowflake_info info;
+	struct snowflake_info info = { 0 };
 	int err;
 
 	job->sf = snowflake_open(DEVICE, flags);
 	err = job->sf ? snowflake_get_info(job->sf, &info, sizeof(info)) : -errno;
 	if (err || !job->sf)
 		device_fail(err);
+	job->batch = MIN(job->batch, device_machine_count(&info) << info.layout.sequence_bits);
 	job->layout = stated ? *stated : info.layout;
 	err = stated ? snowflake_use_layout(job->sf, stated) : 0;
 	if (err)
@@ -181,6 +179,7 @@ static int gen(struct args *args)
 	};
 	struct job job = { .format = format_find("dec"),
 			   .count = 1,
+			   .batch = BATCH_MAX,
 			   .shard = SNOWFLAKE_NO_MACHINE };
 	struct layout_choice choice = { 0 };
 	struct snowflake_layout layout;

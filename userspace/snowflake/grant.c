@@ -54,6 +54,10 @@ static int grant(struct args *args)
 
 	req.incarnation = info.incarnation;
 	req.machine_id = layout_machine_option(&info.layout, "--machine-id", machine_id);
+	req.machine_count = info.machine_count;
+	if (req.machine_id % device_machine_count(&info))
+		die(EXIT_USAGE, "--machine-id %llu is not a multiple of the module's machine_count=%llu",
+		    req.machine_id, info.machine_count);
 	snprintf(command, sizeof(command), "snowflake grant --machine-id %llu", req.machine_id);
 	err = device_administer(SNOWFLAKE_IOC_GRANT, &req, command);
 	if (err)
@@ -76,6 +80,7 @@ const struct command grant_command = {
 		"root, and a module that was loaded without managed=1.\n"
 		"\n"
 		"  --machine-id N  one that no other host has; 3:17 is datacenter 3, worker 17\n"
+		"                  With machine_count, it is the first of the host's range.\n"
 		"\n"
 		"Examples:\n"
 		"  sudo snowflake grant --machine-id 8\n",

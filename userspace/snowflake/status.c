@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "../util/output.h"
 #include "command.h"
@@ -15,6 +16,8 @@
 
 #define DAEMON_DIRECTORY "/run/snowflaked"
 #define GUARD_WARNING "/run/snowflake-guard.warning"
+/* Each is a series for Prometheus to store. */
+#define LISTED_MACHINES_MAX 4096
 
 struct status {
 	/* Why the module could not be asked. If set, only @verdict is known. */
@@ -45,6 +48,14 @@ static struct status_counter status_counter(const struct snowflake_info *info, u
 	return counters[index];
 }
 
+/* Ids a second, when every tick is full. */
+static double ceiling(const struct snowflake_info *info)
+{
+	uint64_t capacity = device_machine_count(info) << info->layout.sequence_bits;
+
+	return (double)capacity * MS_PER_S / info->layout.tick_ms;
+}
+
 static void print_verdict(const struct verdict *verdict)
 {
 	print("%s%s%s\n", health_name(verdict->health), verdict->reason ? ": " : "",
@@ -61,6 +72,8 @@ static void print_machine(const struct snowflake_info *info)
 	print(LABEL, "machine id");
 	if (info->machine_id == SNOWFLAKE_NO_MACHINE)
 		print("none\n");
+	else if (info->machine_count > 1)
+		print("%llu to %llu\n", info->machine_id, info->machine_id + info->machine_count - 1);
 	else if (layout_halves(&info->layout, NULL, halves))
 		print("%llu (%s %" PRIu64 ", %s %" PRIu64 ")\n", info->machine_id, halves[0].name,
 		      field_value(&halves[0], id), halves[1].name, field_value(&halves[1], id));
@@ -102,6 +115,7 @@ static void print_text(const struct status *status)
 	print_verdict(&status->verdict);
 	print(LABEL "%s\n", "state", snowflake_state_name(info->state));
 	print_machine(info);
+	print(LABEL "%.15g ids a second\n", "ceiling", ceiling(info));
 	print(LABEL "%s (bits %u/%u/%u, tick %u ms, epoch %llu)\n", "layout", layout->name,
 	      layout->time_bits, layout->machine_bits, layout->sequence_bits, layout->tick_ms,
 	      layout->epoch_ms);
@@ -168,6 +182,8 @@ static void json_module(const struct snowflake_info *info, const struct daemon_s
 
 	json_string("state", snowflake_state_name(info->state));
 	json_number("machine_id", info->machine_id, info->machine_id != SNOWFLAKE_NO_MACHINE);
+	json_number("machine_count", device_machine_count(info), true);
+	print(",\"ceiling\":%.15g", ceiling(info));
 	json_layout(&info->layout);
 	json_number("offset_ns", info->offset_ns, true);
 	json_bool("managed", info->flags & SNOWFLAKE_INFO_MANAGED);
@@ -231,6 +247,25 @@ static void metrics_layout(const struct snowflake_layout *layout)
 	      layout->machine_bits && layout->flags & SNOWFLAKE_LAYOUT_MACHINE_LOW);
 }
 
+static void metrics_machines(const struct snowflake_info *info)
+{
+	uint64_t count = device_machine_count(info);
+
+	gauge("machine_ids", "How many machine ids the host has.");
+	print(" %" PRIu64 "\n", count);
+	gauge("ceiling_ids_per_second", "The rate at which every tick is full.");
+	print(" %.15g\n", ceiling(info));
+	if (info->machine_id == SNOWFLAKE_NO_MACHINE)
+		return;
+
+	gauge("machine_id", "The first machine id.");
+	print(" %llu\n", info->machine_id);
+	/* PromQL can find equal values, but cannot compare each pair of ranges. */
+	metric_header("machine_range", "", "gauge", "Each of the machine ids.");
+	for (unsigned int i = 0; i < MIN(count, LISTED_MACHINES_MAX); i++)
+		print("snowflake_machine_range{index=\"%u\"} %llu\n", i, info->machine_id + i);
+}
+
 static void metrics_module(const struct snowflake_info *info)
 {
 	int64_t left_ms = health_grant_left_ms(info);
@@ -246,10 +281,7 @@ static void metrics_module(const struct snowflake_info *info)
 	metrics_layout(&info->layout);
 	seconds("layout_end_timestamp_seconds", layout_end_ms(&info->layout),
 		"When the layout runs out of ids.");
-	if (info->machine_id != SNOWFLAKE_NO_MACHINE) {
-		gauge("machine_id", "The machine id.");
-		print(" %llu\n", info->machine_id);
-	}
+	metrics_machines(info);
 	gauge("clock_offset_seconds", "The id clock minus the wall clock.");
 	print(" %.6f\n", (double)info->offset_ns / NS_PER_MS / MS_PER_S);
 	gauge("grant_left_seconds", "Time until the grant ends.");

@@ -124,6 +124,36 @@ tests:
         exp_samples:
           - {labels: '{alertname="SnowflakeMachineIdShared", machine_id="7"}', value: 1}
 
+  - name: ranges overlap whatever their counts, also with a host of 0.3.0, and neighbours do not
+    input_series:
+      - {series: 'snowflake_machine_id{instance="four"}', values: 8x2}
+      - {series: 'snowflake_machine_range{instance="four", index="0"}', values: 8x2}
+      - {series: 'snowflake_machine_range{instance="four", index="1"}', values: 9x2}
+      - {series: 'snowflake_machine_range{instance="four", index="2"}', values: 10x2}
+      - {series: 'snowflake_machine_range{instance="four", index="3"}', values: 11x2}
+      - {series: 'snowflake_health{instance="four"}', values: 0x2}
+      - {series: 'snowflake_layout_info{instance="four"}', values: 1x2}
+      - {series: 'snowflake_machine_id{instance="two"}', values: 10x2}
+      - {series: 'snowflake_machine_range{instance="two", index="0"}', values: 10x2}
+      - {series: 'snowflake_machine_range{instance="two", index="1"}', values: 11x2}
+      - {series: 'snowflake_health{instance="two"}', values: 0x2}
+      - {series: 'snowflake_layout_info{instance="two"}', values: 1x2}
+      - {series: 'snowflake_machine_id{instance="old"}', values: 9x2}
+      - {series: 'snowflake_health{instance="old"}', values: 0x2}
+      - {series: 'snowflake_layout_info{instance="old"}', values: 1x2}
+      - {series: 'snowflake_machine_id{instance="next"}', values: 12x2}
+      - {series: 'snowflake_machine_range{instance="next", index="0"}', values: 12x2}
+      - {series: 'snowflake_health{instance="next"}', values: 0x2}
+      - {series: 'snowflake_layout_info{instance="next"}', values: 1x2}
+    interval: 1m
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeMachineIdShared", machine_id="9"}', value: 1}
+          - {labels: '{alertname="SnowflakeMachineIdShared", machine_id="10"}', value: 1}
+          - {labels: '{alertname="SnowflakeMachineIdShared", machine_id="11"}', value: 1}
+
   - name: a host that was loaded without its epoch shows, however often it is scraped
     input_series:
       - series: >-
@@ -177,6 +207,21 @@ tests:
         exp_samples:
           - {labels: '{alertname="SnowflakeClockHoldover", instance="jumped"}', value: 1}
           - {labels: '{alertname="SnowflakeClockAhead", instance="set back"}', value: 1}
+
+  - name: a host stays at its ceiling, unlike one with a burst or with more machine ids
+    input_series:
+      - {series: 'snowflake_ids_total{instance="full"}', values: 0+1500000x20}
+      - {series: 'snowflake_ceiling_ids_per_second{instance="full"}', values: 25600x20}
+      - {series: 'snowflake_ids_total{instance="burst"}', values: 0x12 0+1500000x7}
+      - {series: 'snowflake_ceiling_ids_per_second{instance="burst"}', values: 25600x20}
+      - {series: 'snowflake_ids_total{instance="range"}', values: 0+1500000x20}
+      - {series: 'snowflake_ceiling_ids_per_second{instance="range"}', values: 409600x20}
+    interval: 1m
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="SnowflakeAtCeiling", instance="full"}', value: 1}
 
   - name: a layout's last 30 days
     input_series:

@@ -44,12 +44,15 @@ groups:
           runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#the-host-is-not-guarded
 
       # Ids are translated between layouts that differ only in their epoch, so hosts with such
-      # layouts can write to one table.
+      # layouts can write to one table. A host before 0.4.0 reports no range.
       - alert: SnowflakeMachineIdShared
         expr: >-
           count_values by (tick_ms, machine_bits, sequence_bits, machine_low) ("machine_id",
-            max by (instance, tick_ms, machine_bits, sequence_bits, machine_low) (
-              (snowflake_machine_id and snowflake_health < 2)
+            max by (instance, index, tick_ms, machine_bits, sequence_bits, machine_low) (
+              (
+                (snowflake_machine_range or on (job, instance) snowflake_machine_id)
+                and on (job, instance) snowflake_health < 2
+              )
               * on (job, instance) group_left (tick_ms, machine_bits, sequence_bits, machine_low)
               snowflake_layout_info
             )
@@ -103,6 +106,16 @@ groups:
         annotations:
           summary: "Ids of {{ $labels.instance }} are {{ $value | humanizeDuration }} ahead of its clock"
           runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#states-of-the-module
+
+      # Callers that wait for one id at a time leave part of the ceiling unused.
+      - alert: SnowflakeAtCeiling
+        expr: rate(snowflake_ids_total[5m]) / snowflake_ceiling_ids_per_second > 0.7
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} issues {{ $value | humanizePercentage }} of the ids that it can"
+          runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#the-host-is-at-its-ceiling
 
       - alert: SnowflakeLayoutEnding
         expr: >-
