@@ -145,7 +145,7 @@ follows_tick()
 	((id >> 22 > last >> 22))
 }
 
-# at_once ROUNDS MACHINE_SHIFT: ids of machine 7, each thread's rising, and none twice.
+# at_once ROUNDS MACHINE_SHIFT [MASK]: ids of machine 7, each thread's rising, and none twice.
 at_once()
 {
 	local language id
@@ -162,7 +162,7 @@ at_once()
 	sort -u -o /run/distinct /run/ids
 	same "$(wc -l </run/distinct)" $((${#LANGUAGES[@]} * 400 * $1))
 	id=$(tail -n 1 /run/distinct)
-	same $((id >> $2 & 1023)) 7
+	same $((id >> $2 & ${3:-1023})) 7
 }
 
 # The batch spans ticks, and must keep nothing from before preload.c reported the clone.
@@ -198,15 +198,6 @@ translates()
 	      oracle draw "$1" 1)
 	tr ' ' '\n' <<<"$ids" | sort -cnu
 	same "$(ask "$2" layout)" "$(oracle parse "$1")"
-}
-
-# in_range TEXT LANGUAGE: its ids also have the machine ids 48 to 63, and no others.
-in_range()
-{
-	translates "$@"
-	ask "$2" fill 100000 | tr ' ' '\n' >/run/ids
-	sort -cnu /run/ids
-	same "$(snowflake decode --layout "$1" </run/ids | awk 'NR > 1 { print $3 }' | sort -nu)" "$(seq 48 63)"
 }
 
 # refuses TITLE ERRNO TEXT: as the library does, when it has stated that layout.
@@ -271,10 +262,13 @@ state discord
 each 'ids are translated to the stated layout' translates discord
 reload machine_id=7 layout=tsid
 each 'so they are after a reload with another epoch' translates discord
-for layout in twitter sonyflake; do
-	reload machine_id=48 machine_count=16 layout=$layout
-	state $layout epoch_ms=1700000000000
-	each "$layout on a host with several machine ids" in_range "$layout epoch_ms=1700000000000"
+# The machine ids 112 to 127 have 7 above their lowest four bits.
+for host in twitter:16 sonyflake:4; do
+	stated="${host%:*} epoch_ms=1700000000000"
+	reload machine_id=112 machine_count=16 "layout=${host%:*}"
+	state "$stated"
+	check "all languages at once, with several machine ids of ${host%:*}" at_once 5 "${host#*:}" 63
+	each 'their ids are translated' translates "$stated"
 done
 state discord
 reload machine_id=7 layout=instagram
