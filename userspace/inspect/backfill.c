@@ -175,7 +175,8 @@ static bool host_has(uint64_t machine)
 		info.machine_id = sysfs_number(SYSFS "machine_id", SNOWFLAKE_NO_MACHINE);
 		info.machine_count = sysfs_number(SYSFS "machine_count", 1);
 	}
-	return machine >= info.machine_id && machine - info.machine_id < device_machine_count(&info);
+	return machine >= info.machine_id &&
+	       machine - info.machine_id < device_machine_count(&info);
 }
 
 static int backfill(struct args *args)

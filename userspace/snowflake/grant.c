@@ -56,7 +56,8 @@ static int grant(struct args *args)
 	req.machine_id = layout_machine_option(&info.layout, "--machine-id", machine_id);
 	req.machine_count = info.machine_count;
 	if (req.machine_id % device_machine_count(&info))
-		die(EXIT_USAGE, "--machine-id %llu is not a multiple of the module's machine_count=%llu",
+		die(EXIT_USAGE,
+		    "--machine-id %llu is not a multiple of the module's machine_count=%llu",
 		    req.machine_id, info.machine_count);
 	snprintf(command, sizeof(command), "snowflake grant --machine-id %llu", req.machine_id);
 	err = device_administer(SNOWFLAKE_IOC_GRANT, &req, command);

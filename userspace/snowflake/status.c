@@ -73,7 +73,8 @@ static void print_machine(const struct snowflake_info *info)
 	if (info->machine_id == SNOWFLAKE_NO_MACHINE)
 		print("none\n");
 	else if (info->machine_count > 1)
-		print("%llu to %llu\n", info->machine_id, info->machine_id + info->machine_count - 1);
+		print("%llu to %llu\n", info->machine_id,
+		      info->machine_id + info->machine_count - 1);
 	else if (layout_halves(&info->layout, NULL, halves))
 		print("%llu (%s %" PRIu64 ", %s %" PRIu64 ")\n", info->machine_id, halves[0].name,
 		      field_value(&halves[0], id), halves[1].name, field_value(&halves[1], id));
