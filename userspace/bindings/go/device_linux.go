@@ -28,7 +28,6 @@ type device struct {
 
 	incarnation uint64
 	cloned      int64
-	hasRange    bool // The host has several machine ids.
 
 	// Of the last run: its tick, the length asked for, whether it was asked for within the
 	// tick of the run before it, and whether its own tick had ended when it arrived.
@@ -49,9 +48,6 @@ func openDevice(stated Layout) (*Generator, error) {
 	}
 
 	g := newGenerator(d, d.stated, firstWord(d.page), firstWord(d.wiped), firstWord(d.wiped[lifeOffset:]))
-	if d.hasRange {
-		g.stride = 1 // Where the machine id is lowest, a run counts through those.
-	}
 	// Callers that race with Close still read the pages, so those last as long as g.
 	runtime.SetFinalizer(g, func(*Generator) { d.destroy() })
 	return g, nil
@@ -66,7 +62,7 @@ func (d *device) init(stated Layout) error {
 	if info.magic != infoMagic {
 		return syscall.ENOTTY
 	}
-	d.incarnation, d.hasRange = info.incarnation, info.machineCount > 1
+	d.incarnation = info.incarnation
 	if stated == (Layout{}) {
 		stated = info.layout()
 	}

@@ -27,7 +27,7 @@ const (
 	mremapDontUnmap = 4
 )
 
-// info is struct snowflake_info.
+// info is the start of struct snowflake_info.
 type info struct {
 	size, magic                                     uint32
 	epochMS                                         uint64
@@ -35,8 +35,6 @@ type info struct {
 	timeBits, machineBits, sequenceBits, workerBits uint8
 	_                                               [44]byte
 	incarnation                                     uint64
-	_                                               [104]byte
-	machineCount                                    uint64
 }
 
 // reservation is struct snowflake_reserve.

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 
 #include <errno.h>
-#include <linux/snowflake_layout.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -31,10 +30,7 @@ static int map(struct source *source)
 	source->device.generation = &source->page->generation;
 	source->run = (struct source_run *)(pages + half);
 	source->size = 2 * half;
-	/* That of every run to come. With several machine ids, a run is consecutive numbers. */
-	source->run->stride = source->device.machine_count > 1 ?
-				      1 :
-				      1ULL << snowflake_sequence_shift(&source->device.host);
+	source->run->stride = 1;
 	return 0;
 }
 

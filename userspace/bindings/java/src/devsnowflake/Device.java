@@ -31,8 +31,6 @@ final class Device implements Snowflake {
   private static final long NONE = -1;
   private static final long PAUSE_MIN = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long PAUSE_MAX = TimeUnit.MILLISECONDS.toNanos(64);
-  /** The offset of stride in struct source_run. */
-  private static final int RUN_STRIDE = 16;
   /** The offset of left in struct source_run. */
   private static final int RUN_LEFT = 24;
   /** The word of the run's page that holds the life, away from those that each refill writes. */
@@ -79,7 +77,7 @@ final class Device implements Snowflake {
     Arrays.fill(privateRuns, new PrivateRun(null));
 
     layout = Layout.parse(Native.layout(handle));
-    stride = run.getLong(RUN_STRIDE);
+    stride = 1L << layout.sequenceShift();
     Reference.reachabilityFence(this);
   }
 
