@@ -125,6 +125,37 @@ other_layout_and_daemon()
 	step_clock 700
 }
 
+# A changed checksum of the UUID stands in for a copied disk.
+ranges()
+{
+	local last ids
+
+	modprobe snowflake machine_id=52
+	for ids in 'machine_id=48 machine_count=16' 'machine_id=56 machine_count=4' machine_id=52; do
+		last=$(last_of_many)
+		modprobe -r snowflake
+		step_clock -60
+		# shellcheck disable=SC2086 # a word each
+		modprobe snowflake $ids
+		(($(</dev/snowflake) >> 22 > last >> 22))
+		is_guarded 1
+	done
+	modprobe -r snowflake
+	step_clock 240
+
+	sed -i 's/^uuid_crc32 .*/uuid_crc32 0/' /var/lib/snowflake/firmware-48-63
+	for ids in machine_id=63 'machine_id=60 machine_count=2' 'machine_id=0 machine_count=64'; do
+		# shellcheck disable=SC2086
+		contains "$(fails modprobe snowflake $ids 2>&1)" 'another firmware UUID'
+	done
+	modprobe snowflake machine_id=32 machine_count=16
+	is_guarded
+	modprobe -r snowflake
+	snowflake-guard --accept
+	modprobe snowflake machine_id=63
+	modprobe -r snowflake
+}
+
 misspelt()
 {
 	local output

@@ -110,6 +110,7 @@ one_guest()
 	in_turn 'modprobe -r leaves no lead, and repeats nothing with the clock set back' 'reloads modprobe -r'
 	in_turn 'the same with rmmod' 'reloads rmmod'
 	in_turn 'the mark carries over to another layout, and to the daemon' other_layout_and_daemon
+	in_turn "and to another range, but a copy gets none of the original's ids" ranges
 	in_turn 'a misspelt option fails the load, and is named' checks_names
 	in_turn 'managed=1 waits for the daemon, and takes no mark' managed_is_strict
 	in_turn 'insmod gives ids, and status says that they are unguarded' by_insmod

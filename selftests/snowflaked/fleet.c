@@ -39,21 +39,23 @@ struct scenario {
 	} trouble;
 	bool shared;
 	uint64_t events;
+	uint64_t machine_count;
 };
 
 static const struct scenario scenarios[] = {
-	{ "a calm pool", 100, 300000, 0, CALM, true, 100000 },
-	{ "a pool with every fault", 125, 300000, 400000, EVERYTHING, true, 1000000 },
-	{ "a tight pool with short windows", 100, 6000, 8000, EVERYTHING, true, 200000 },
-	{ "pinned ids with every fault", 0, 300000, 400000, EVERYTHING, true, 200000 },
-	{ "a pool whose store goes back", 125, 60000, 20000, ROLLBACKS, true, 300000 },
-	{ "pinned ids whose store goes back", 0, 60000, 20000, ROLLBACKS, true, 200000 },
-	{ "a pool with twins", 125, 60000, 20000, TWINS, true, 100000 },
+	{ "a calm pool", 100, 300000, 0, CALM, true, 100000, 1 },
+	{ "a pool with every fault", 125, 300000, 400000, EVERYTHING, true, 1000000, 1 },
+	{ "a tight pool with short windows", 100, 6000, 8000, EVERYTHING, true, 200000, 1 },
+	{ "pinned ids with every fault", 0, 300000, 400000, EVERYTHING, true, 200000, 1 },
+	{ "a pool whose store goes back", 125, 60000, 20000, ROLLBACKS, true, 300000, 1 },
+	{ "a pool of ranges whose store goes back", 125, 60000, 20000, ROLLBACKS, true, 200000, 2 },
+	{ "pinned ids whose store goes back", 0, 60000, 20000, ROLLBACKS, true, 200000, 1 },
+	{ "a pool with twins", 125, 60000, 20000, TWINS, true, 100000, 1 },
 	{ "pinned ids with twins, and a store that goes back", 0, 60000, 20000, ROLLBACKS_AND_TWINS,
-	  true, 200000 },
-	{ "state files with every fault", 0, 60000, 3600000, EVERYTHING, false, 300000 },
-	{ "pinned ids in a crash loop", 0, 300000, 0, POWER_CUTS, true, 300000 },
-	{ "state files in a crash loop", 0, 60000, 0, POWER_CUTS, false, 500000 },
+	  true, 200000, 1 },
+	{ "state files with every fault", 0, 60000, 3600000, EVERYTHING, false, 300000, 1 },
+	{ "pinned ids in a crash loop", 0, 300000, 0, POWER_CUTS, true, 300000, 1 },
+	{ "state files in a crash loop", 0, 60000, 0, POWER_CUTS, false, 500000, 1 },
 };
 
 /* What a host does when it next wakes. */
@@ -419,7 +421,9 @@ static void simulate(uint64_t seed)
 		if (!scenario->pool)
 			low = high = i;
 		machines[i].cut_off_until_ms = 0;
-		host_init(&machines[i].host, scenario->shared, low, high, scenario->window_ms);
+		host_init(&machines[i].host, scenario->shared, low * scenario->machine_count,
+			  high * scenario->machine_count, scenario->window_ms);
+		machines[i].host.machine_count = scenario->machine_count;
 		machines[i].host.store.count = 1 + i % 2;
 		machines[i].host.hook = meddle;
 		schedule(&machines[i], BOOT, world_roll(10000));

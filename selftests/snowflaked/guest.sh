@@ -290,6 +290,14 @@ reload_with_a_file()
 	reload_with 'machine-id = 7'
 }
 
+reload_with_a_range()
+{
+	fresh managed=1 machine_count=16
+	reload_with 'machine-id = 48'
+	logged a 'holding machine id 48-63 '
+	same "$(<$SYS/machine_id) $(<$SYS/machine_count)" '48 16'
+}
+
 reload_with_etcd()
 {
 	fresh managed=1
@@ -352,6 +360,7 @@ scenario 'a daemon without a grant does not spin' waiting_is_idle
 scenario 'a clock that is twenty years ahead before the first id does no harm' wrong_year after
 scenario 'nor does one that the daemon starts with' wrong_year before
 scenario 'a reload keeps the machine id and leaves no lead' reload_with_a_file
+scenario 'it keeps a range of machine ids too' reload_with_a_range
 scenario 'without the daemon it keeps a granted id and a lead' reload_without_the_daemon
 scenario 'a busy device is left alone, and its users are named' busy_device_is_left_alone
 finish

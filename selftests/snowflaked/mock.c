@@ -2,7 +2,8 @@
 /*
  * Takes the place of the daemon's device.c, so that all the rest of it can run on
  * a host without the module. The model lives in the file "module" in the working
- * directory: to remove that is to reboot. PRESET numbers its layout.
+ * directory: to remove that is to reboot. PRESET numbers its layout, and
+ * COUNT is its machine_count.
  */
 
 #include <fcntl.h>
@@ -34,15 +35,17 @@ struct device *device_open(const char *path, struct fault *fault)
 {
 	static struct device device = { mock_ioctl, mock_wait };
 	int fd = open("module", O_RDWR | O_CREAT, 0600);
-	const char *preset = getenv("PRESET");
+	const char *preset = getenv("PRESET"), *count = getenv("COUNT");
 	uint64_t incarnation;
 
 	if (fd < 0 || ftruncate(fd, sizeof(*model)) ||
 	    getrandom(&incarnation, sizeof(incarnation), 0) < 0)
 		abort();
 	model = mmap(NULL, sizeof(*model), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (!model->info.magic)
+	if (!model->info.magic) {
 		model_load(model, snowflake_preset(preset ? *preset - '0' : 0), incarnation,
 			   model_wall_ms());
+		model->info.machine_count = count ? strtoull(count, NULL, 10) : 1;
+	}
 	return &device;
 }

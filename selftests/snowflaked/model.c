@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <time.h>
 
+#include "../../userspace/snowflaked/record.h"
 #include "../../userspace/snowflaked/window.h"
 #include "model.h"
 
@@ -84,7 +85,10 @@ static int grant(struct model *m, const struct snowflake_grant *g)
 
 	if (g->incarnation != info->incarnation)
 		return -ESTALE;
-	if (g->machine_id > snowflake_machine_max(l))
+	if (g->machine_count && !info->machine_count)
+		return -E2BIG;
+	if (g->machine_id > snowflake_machine_max(l) || g->machine_id % machine_count(info) ||
+	    (g->machine_count ?: 1) != machine_count(info))
 		return -EADDRNOTAVAIL;
 	if (g->not_before_ms >= g->not_after_ms || (g->not_after_ms - l->epoch_ms) % l->tick_ms ||
 	    (g->not_before_ms && (g->not_before_ms - l->epoch_ms) % l->tick_ms))

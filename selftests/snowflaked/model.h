@@ -20,6 +20,7 @@ struct model {
 	bool idle;
 };
 
+/* As a module from before machine_count, until the caller sets that in @info. */
 void model_load(struct model *m, const struct snowflake_layout *layout, uint64_t incarnation,
 		uint64_t wall_ms);
 void model_clone(struct model *m, uint64_t incarnation);

@@ -792,6 +792,89 @@ TEST(empty_store_at_new_addresses_is_a_rollback_unless_released)
 	}
 }
 
+/* @first and @last begin ranges. */
+static void reload_with_ranges(struct host *h, uint64_t count, uint64_t first, uint64_t last)
+{
+	h->machine_count = count;
+	h->keeper.first = first;
+	h->keeper.last = last;
+	host_reload(h);
+}
+
+TEST(pool_hands_out_whole_ranges)
+{
+	set_up(true, 0, 0);
+	reload_with_ranges(&a, 16, 32, 48);
+	reload_with_ranges(&b, 16, 32, 48);
+	reload_with_ranges(&c, 16, 32, 48);
+	ASSERT_EQ(0, start(&a));
+	ASSERT_EQ(0, start(&b));
+	EXPECT_EQ(32 + 48, host_info(&a)->machine_id + host_info(&b)->machine_id);
+	EXPECT_EQ(-EBUSY, host_step(&c));
+
+	world.now_ms += 2 * WINDOW_MS;
+	EXPECT_EQ(0, start(&c));
+	EXPECT_EQ(0, world_overlaps());
+}
+
+TEST(prefix_keeps_its_count_even_without_the_layout_key)
+{
+	for (int deleted = 0; deleted < 2; deleted++) {
+		set_up(true, 49, 49);
+		ASSERT_EQ(0, start(&a));
+		if (deleted)
+			world.store.layout = (struct cell){ .revision = 0 };
+		reload_with_ranges(&b, 16, 48, 48);
+		EXPECT_EQ(-EBADMSG, host_step(&b));
+		EXPECT_EQ(0, world_overlaps());
+	}
+}
+
+TEST(emptied_prefix_takes_another_count_beyond_the_lost_marks)
+{
+	set_up(true, 49, 49);
+	ASSERT_EQ(0, start(&a));
+	world.now_ms += 10000;
+	ASSERT_EQ(1, host_release(&a));
+	world.store = (struct contents){ 0 };
+	a.skew_ms = -5000;
+	reload_with_ranges(&a, 2, 48, 50);
+	ASSERT_EQ(0, start(&a));
+	EXPECT_EQ(1, world.reports);
+	EXPECT_EQ(0, world_overlaps());
+}
+
+TEST(another_count_keeps_the_files_mark)
+{
+	const uint64_t ranges[][2] = { { 0, 16 }, { 4, 4 }, { 7, 1 } };
+
+	ASSERT_NE(0, start_with_a_file());
+	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {
+		a.skew_ms -= HOUR_MS;
+		reload_with_ranges(&a, ranges[i][1], ranges[i][0], ranges[i][0]);
+		ASSERT_EQ(0, start(&a));
+		EXPECT_TRUE(model_issuing(&a.model));
+	}
+	EXPECT_EQ(0, world_overlaps());
+}
+
+TEST(clone_with_a_file_takes_none_of_its_parents_range)
+{
+	const uint64_t ranges[][2] = { { 52, 4 }, { 63, 1 }, { 0, 64 }, { 48, 1 } };
+
+	set_up(false, 0, 0);
+	reload_with_ranges(&a, 16, 48, 48);
+	ASSERT_EQ(0, start(&a));
+	a_is_cloned();
+	EXPECT_EQ(-EBUSY, host_step(&a));
+	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {
+		reload_with_ranges(&a, ranges[i][1], ranges[i][0], ranges[i][0]);
+		EXPECT_EQ(-EBUSY, host_step(&a));
+	}
+	reload_with_ranges(&a, 16, 32, 32);
+	EXPECT_EQ(0, start(&a));
+}
+
 TEST(any_host_name_stays_one_field)
 {
 	struct record back;

@@ -139,6 +139,29 @@ one_layout()
 	same "$(daemon_run b --list --prefix /third | wc -l)" 1
 }
 
+one_count()
+{
+	local layout
+
+	layout="$(record_body 0 0 | head -n 1) machine_count=16"
+	store_start
+	configure b "${STORE_CONF[@]}"
+	COUNT=16 refuses b 2 'is not made of whole ranges' --pool 40-63
+	refuses b 2 'is not made of whole ranges' --pool 48-64
+	refuses b 2 "is not a multiple of the module's machine_count=16" --machine-id 49
+	COUNT=16 join a 'pool = 48-63'
+	logged a 'holding machine id 48-63 '
+	contains "$(daemon_run b --list)" 48-63
+	same "$(store_get /snowflake/layout)" "$(as_value 'snowflake-layout 1' <<<"$layout")"
+	contains "$(record_of 48)" "$layout"
+
+	configure c "${STORE_CONF[@]}"
+	refuses c 1 "it is for the $layout," --pool 40-49
+	refuses c 1 "it is for the $layout," --machine-id 48
+	refuses c 1 "it is for the $layout," --machine-id 49
+	same "$(record_of 49)" ''
+}
+
 # It is also a store as the first release left it: records, and no identity.
 bad_records()
 {
@@ -381,6 +404,7 @@ scenario 'a host whose id has left the pool takes another' pool_changes
 scenario 'a record that another has taken is not written' record_is_taken
 scenario 'a pool of several pages is read whole' many_pages
 scenario 'a prefix holds one layout' one_layout
+scenario 'and one machine_count, in whole ranges' one_count
 scenario 'a bad record costs one id, and is left alone' bad_records
 scenario 'an outage is warned of, and is no rollback' outage
 if [[ $(type -t store_start_other) ]]; then

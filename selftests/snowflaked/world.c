@@ -22,6 +22,7 @@ static struct entry {
 	uint64_t life;
 	uint64_t from_ms;
 	uint64_t to_ms;
+	uint64_t machine_count;
 } ledger[LEDGER_SIZE];
 static size_t entries;
 
@@ -54,6 +55,16 @@ size_t world_overlaps(void)
 	const struct entry *longest = NULL;
 	size_t overlaps = 0;
 
+	/* Each further machine id of a range gets an entry of its own. */
+	for (size_t i = 1; i < entries; i++) {
+		if (ledger[i].machine_count <= 1)
+			continue;
+		if (entries == LEDGER_SIZE)
+			abort();
+		ledger[entries] = ledger[i];
+		ledger[entries].machine_id++;
+		ledger[entries++].machine_count--;
+	}
 	qsort(ledger + 1, entries - 1, sizeof(*ledger), by_machine_and_time);
 	for (const struct entry *e = ledger + 1; e < ledger + entries; e++) {
 		if (e->from_ms >= e->to_ms)
@@ -80,7 +91,8 @@ static void note_grant(struct host *h)
 		h->entry = entries++;
 	if (entries > LEDGER_SIZE)
 		abort();
-	ledger[h->entry] = (struct entry){ info->machine_id, h->life, from_ms, info->not_after_ms };
+	ledger[h->entry] = (struct entry){ info->machine_id, h->life, from_ms, info->not_after_ms,
+					   info->machine_count };
 }
 
 static void note_revocation(struct host *h)
@@ -179,7 +191,8 @@ static int fake_list(struct endpoint *endpoint, const char *first, const char *l
 	int err = answer(reach(endpoint, CALL_SCAN), fault);
 	struct store_entry entry;
 
-	for (size_t id = strtoull(first + skip, NULL, 10); !err && id < end; id++) {
+	for (size_t id = strtoull(first + skip, NULL, 10); !err && id < least(end, TABLE_SIZE);
+	     id++) {
 		const struct cell *cell = &world.store.table[id];
 
 		if (!cell->revision)
@@ -314,6 +327,7 @@ static uint64_t new_incarnation(void)
 void host_reload(struct host *h)
 {
 	model_load(&h->model, &world.layout, new_incarnation(), world.now_ms + h->skew_ms);
+	h->model.info.machine_count = h->machine_count;
 	h->seen_ms = world.now_ms;
 	h->entry = 0;
 	h->life = new_incarnation();

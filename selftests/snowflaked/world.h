@@ -10,7 +10,7 @@
 #include "../../userspace/snowflaked/keeper.h"
 #include "model.h"
 
-#define TABLE_SIZE 1280
+#define TABLE_SIZE 2560
 
 enum call {
 	CALL_INFO,
@@ -61,6 +61,8 @@ struct host {
 	struct write delayed;
 	char name[16];
 	int64_t skew_ms;
+	/* For the next load of the module. */
+	uint64_t machine_count;
 	uint64_t seen_ms;
 	size_t entry;
 	/* Tells twins apart in the ledger, which gives neither the window that they share. */

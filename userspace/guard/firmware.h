@@ -3,13 +3,13 @@
 #ifndef GUARD_FIRMWARE_H
 #define GUARD_FIRMWARE_H
 
-#include "../store/store.h"
+#include "../snowflaked/record.h"
 
-/* Is this disk known to have used @machine_id under another firmware UUID? */
-bool firmware_has_changed(struct store *files, uint64_t machine_id);
+/* Is this disk known to have used any of the ids of @range under another firmware UUID? */
+bool firmware_has_changed(struct store *files, const struct record *range);
 
-/* Ties @machine_id to the present UUID, unless it is tied to one already. */
-int firmware_remember(struct store *files, uint64_t machine_id, struct fault *fault);
+/* Ties @range to the present UUID, unless it is tied to one already. */
+int firmware_remember(struct store *files, const struct record *range, struct fault *fault);
 
 /* Unties every machine id. Returns how many there were. */
 int firmware_forget(struct fault *fault);

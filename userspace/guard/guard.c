@@ -10,7 +10,6 @@
  */
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/utsname.h>
 
 #include "../snowflaked/window.h"
@@ -67,38 +66,36 @@ int guard_settle(struct store *files, struct fault *fault)
 	return next.mark_ms == slot.record.mark_ms ? 0 : records_swap(files, &slot, &next, fault);
 }
 
-/* The record for @load. A mark is a Unix time, so it carries over to another layout. */
+/* The record for @load. A mark is a Unix time, so it carries over to any layout or ids. */
 static struct record next_record(const struct record *old, const struct load *load)
 {
-	const struct snowflake_layout *layout = &load->info.layout;
-	struct record next = {
-		.layout = *layout,
-		.machine_id = load->info.machine_id,
-		.holder = load->id,
-		.start_ms = old->holder == load->id ? old->start_ms : first_start(old, layout),
-	};
+	struct record next = record_for(&load->info, load->info.machine_id);
 	struct utsname names = { 0 };
 
+	next.holder = load->id;
+	next.start_ms = old->holder == load->id ? old->start_ms : first_start(old, &next.layout);
 	next.mark_ms = window_mark(&load->info, next.start_ms, GUARD_WINDOW_MS);
 	uname(&names);
 	record_escape_host(next.host, names.nodename);
 	return next;
 }
 
-static int check_not_copied(struct store *files, const struct slot *slot, uint64_t machine_id,
-			    struct fault *fault)
+static int check_not_copied(struct store *files, const struct record *old,
+			    const struct snowflake_info *info, struct fault *fault)
 {
-	if (firmware_has_changed(files, machine_id))
+	struct record ours = record_for(info, info->machine_id);
+
+	if (firmware_has_changed(files, &ours))
 		return fail(
 			fault, EBUSY,
-			"this disk has used machine id %" PRIu64
-			" on a machine with another firmware UUID. If it is a copy, give this host another machine_id in /etc/modprobe.d. If it has only moved, run 'sudo snowflake-guard --accept'",
-			machine_id);
-	if (slot->record.cloned && slot->record.machine_id == machine_id)
-		return fail(fault, EBUSY,
-			    "snowflaked found this machine to be a clone, and machine id %" PRIu64
-			    " is its parent's; give it another machine_id in /etc/modprobe.d",
-			    machine_id);
+			"this disk has used machine id %s%s on a machine with another firmware UUID. If it is a copy, give this host another machine_id in /etc/modprobe.d. If it has only moved, run 'sudo snowflake-guard --accept'",
+			range_words(&ours).text, ours.count_bits ? ", or some of them," : "");
+	if (old->cloned &&
+	    record_overlaps(old, info->machine_id, info->machine_id + machine_count(info) - 1))
+		return fail(
+			fault, EBUSY,
+			"snowflaked found this machine to be a clone, and machine id %s is its parent's; give it another machine_id in /etc/modprobe.d",
+			range_words(old).text);
 	return 0;
 }
 
@@ -123,13 +120,12 @@ static bool is_due(const struct record *record, const struct load *load)
 
 static int renew(struct store *files, struct load *load, struct fault *fault)
 {
-	uint64_t machine_id = load->info.machine_id;
 	struct record next;
 	struct slot slot;
 	int err;
 
 	err = read_record(files, &slot, fault);
-	err = check_not_copied(files, &slot, machine_id, fault) ?: err;
+	err = check_not_copied(files, &slot.record, &load->info, fault) ?: err;
 	if (err || !is_due(&slot.record, load))
 		return err;
 
@@ -143,7 +139,7 @@ static int renew(struct store *files, struct load *load, struct fault *fault)
 
 	/* A clone of a running machine shows its parent's UUID until it reboots. */
 	if (!err && !load->info.clones)
-		err = firmware_remember(files, machine_id, fault);
+		err = firmware_remember(files, &next, fault);
 	err = err ?: records_swap(files, &slot, &next, fault);
 	return err ?: set_mark(load, next.mark_ms, fault);
 }

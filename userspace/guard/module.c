@@ -48,6 +48,9 @@ static int look(struct load *load, struct fault *fault)
 	layout->flags = number(load, "machine_low", &err, fault) ? SNOWFLAKE_LAYOUT_MACHINE_LOW : 0;
 	load->info.flags = number(load, "managed", &err, fault) ? SNOWFLAKE_INFO_MANAGED : 0;
 	load->info.machine_id = number(load, "machine_id", &err, fault);
+	/* An older module stays loaded until the next boot. */
+	if (!faccessat(load->directory, "machine_count", F_OK, 0) || errno != ENOENT)
+		load->info.machine_count = number(load, "machine_count", &err, fault);
 	load->info.clones = number(load, "clones", &err, fault);
 	load->info.clock_ns = number(load, "clock_ns", &err, fault);
 	load->id = number(load, "load_id", &err, fault);

@@ -17,7 +17,7 @@
  * @id: names it in the record
  * @mark_ms: the mark that is in force, MARK_CLOSED or MARK_NONE
  * @fresh_ms: a time above every id so far
- * @info: only the layout, the machine id, the clock, the clones and the flag for managed
+ * @info: only the layout, the machine ids, the clock, the clones and the flag for managed
  */
 struct load {
 	int directory;

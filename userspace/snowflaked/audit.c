@@ -48,10 +48,9 @@ static int yield_to_twin(struct keeper *k, struct fault *fault)
 	if (err)
 		return err;
 	*k->memory = (struct memory){ .place = k->memory->place };
-	say("giving up machine id %" PRIu64
-	    ": %s has renewed it with this host's incarnation %016" PRIx64
+	say("giving up machine id %s: %s has renewed it with this host's incarnation %016" PRIx64
 	    ", so one is a copy of the other, and both may have issued the same ids until now",
-	    record->machine_id, record->host, record->holder);
+	    range_words(record).text, record->host, record->holder);
 	return 0;
 }
 
@@ -66,9 +65,8 @@ static int report_loss(struct keeper *k, struct fault *fault)
 	fault_set(&why, "it had this host's mark of %s for machine id %" PRIu64,
 		  time_words(held->mark_ms).text, held->machine_id);
 	if (taken && k->info.not_after_ms) {
-		say("giving up machine id %" PRIu64
-		    ": the store shows %s holding it too, and both may have issued the same ids",
-		    record->machine_id, record->host);
+		say("giving up machine id %s: the store shows %s holding it too, and both may have issued the same ids",
+		    range_words(record).text, record->host);
 		err = withdraw(k, fault);
 	}
 	if (!err)

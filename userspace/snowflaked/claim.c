@@ -31,7 +31,7 @@ enum rank {
  * @fault: for a visit that fails
  * @rank: of that record
  * @ties: records seen of that rank
- * @unused: the first id without a record, from a random place and from the start
+ * @unused: the first range without a record, from a random place and from the start
  * @damaged: records that cannot be used
  */
 struct search {
@@ -96,11 +96,9 @@ uint64_t claim_random(struct keeper *k, uint64_t limit)
 
 static int check_layout(const struct keeper *k, const struct record *record, struct fault *fault)
 {
-	if (snowflake_layout_equal(&record->layout, &k->info.layout))
-		return 0;
-	return fail(fault, EBADMSG, "cannot use %s: it is for the layout %s, and the module has %s",
-		    k->store->name, layout_words(&record->layout).text,
-		    layout_words(&k->info.layout).text);
+	struct record ours = record_for(&k->info, 0);
+
+	return record_check(k->store, record, &ours, fault);
 }
 
 static int visit_one(const struct slot *slot, void *context)
@@ -123,7 +121,8 @@ int claim_read(struct keeper *k, uint64_t machine_id, struct fault *fault)
 
 bool claim_allows(const struct keeper *k, uint64_t machine_id)
 {
-	return machine_id >= k->first && machine_id <= k->last;
+	return machine_id >= k->first && machine_id <= k->last &&
+	       !(machine_id % machine_count(&k->info));
 }
 
 static bool is_granted(const struct keeper *k, const struct record *record)
@@ -188,10 +187,12 @@ static int visit_pool(const struct slot *slot, void *context)
 	enum rank rank;
 	int err;
 
-	for (int i = 0; i < 2; i++)
-		s->unused[i] += s->unused[i] == slot->record.machine_id;
+	for (int i = 0; i < 2; i++) {
+		if (s->unused[i] == slot->record.machine_id)
+			s->unused[i] += machine_count(&s->keeper->info);
+	}
 
-	/* One bad record costs the fleet one id. */
+	/* One bad record costs the fleet one range. */
 	if (slot->damage) {
 		s->damaged++;
 		return 0;
@@ -213,11 +214,11 @@ static int visit_pool(const struct slot *slot, void *context)
 
 static int search_pool(struct keeper *k, struct fault *fault)
 {
-	uint64_t size = k->last - k->first + 1, unused;
+	uint64_t count = machine_count(&k->info), ranges = (k->last - k->first) / count + 1, unused;
 	struct search s = {
 		.keeper = k,
 		.fault = fault,
-		.unused = { k->first + claim_random(k, size), k->first },
+		.unused = { k->first + claim_random(k, ranges) * count, k->first },
 	};
 	int err;
 
@@ -235,7 +236,7 @@ static int search_pool(struct keeper *k, struct fault *fault)
 	return fail(fault, EBUSY,
 		    "no machine id is free in the pool %" PRIu64 "-%" PRIu64 ": %" PRIu64
 		    " held, %" PRIu64 " unreadable; see 'snowflaked --list'",
-		    k->first, k->last, s.ties, s.damaged);
+		    k->first, k->last + count - 1, s.ties, s.damaged);
 }
 
 static int choose_from_pool(struct keeper *k, struct fault *fault)
@@ -279,9 +280,9 @@ static int choose_pinned(struct keeper *k, uint64_t now_ms, struct fault *fault)
 	if (now_ms - least(k->watched_since_ms, now_ms) >= CLAIM_SILENCE_MS)
 		return 0;
 	return fail(fault, EBUSY,
-		    "machine id %" PRIu64 " is held by %s (holder %016" PRIx64
+		    "machine id %s is held by %s (holder %016" PRIx64
 		    "); waiting until that stops renewing it",
-		    record->machine_id, record->host, record->holder);
+		    range_words(record).text, record->host, record->holder);
 }
 
 /*

@@ -17,7 +17,7 @@ int claim_choose(struct keeper *keeper, uint64_t now_ms, struct fault *fault);
 /* Reads the record of @machine_id, or an empty one, into the keeper's slot. */
 int claim_read(struct keeper *keeper, uint64_t machine_id, struct fault *fault);
 
-/* Is @machine_id in the pool, or the pinned one? */
+/* Does @machine_id begin a range of the pool, or the pinned one? */
 bool claim_allows(const struct keeper *keeper, uint64_t machine_id);
 
 /* Is the keeper's slot a record whose window it may go on using? */

@@ -55,32 +55,30 @@ static int write_record(struct keeper *k, const struct record *next, struct faul
 }
 
 /*
- * The slot's record as this incarnation's, with a window that is still empty. The
- * start is not taken from a clock, which may be wrong: the module never goes below it.
+ * @record as this incarnation's, with an empty window after the slot's. The start
+ * is not taken from a clock, which may be wrong: the module never goes below it.
  */
-static struct record taken_over(const struct keeper *k, uint64_t machine_id)
+static struct record taken_over(const struct keeper *k, struct record record)
 {
-	uint64_t start = k->slot.revision ? k->slot.record.mark_ms : k->info.layout.epoch_ms;
-	struct record record = {
-		.layout = k->info.layout,
-		.machine_id = machine_id,
-		.holder = k->info.incarnation,
-		.start_ms = start,
-		.mark_ms = start,
-	};
-
+	record.holder = k->info.incarnation;
+	record.start_ms = k->slot.revision ? k->slot.record.mark_ms : k->info.layout.epoch_ms;
+	record.mark_ms = record.start_ms;
 	memccpy(record.host, k->host, '\0', RECORD_HOST_MAX);
 	return record;
 }
 
-/* The module forgets at the next boot that this is a clone, so the file must not. */
-static int record_clone(struct keeper *k, uint64_t machine_id, struct fault *fault)
+/* Does the state file's range have any of the machine ids that this host is set to take? */
+static bool overlaps_file(const struct keeper *k)
 {
-	struct record next = taken_over(k, machine_id);
+	return record_overlaps(&k->slot.record, k->first, k->first + machine_count(&k->info) - 1);
+}
+
+/* The module forgets at the next boot that this is a clone, so the file must not. */
+static int record_clone(struct keeper *k, struct record parent, struct fault *fault)
+{
+	struct record next = taken_over(k, parent);
 	int err;
 
-	if (k->slot.record.cloned && k->slot.record.machine_id == machine_id)
-		return 0;
 	next.cloned = true;
 	err = write_record(k, &next, fault);
 	k->holding = false;
@@ -89,7 +87,7 @@ static int record_clone(struct keeper *k, uint64_t machine_id, struct fault *fau
 
 /*
  * With a state file, an operator has to give a clone a machine id of its own. We take that
- * as done once a daemon is started in the clone with another id than the one on file.
+ * as done once a daemon is started in the clone with none of the ids on file.
  */
 static bool has_parents_id(const struct keeper *k)
 {
@@ -97,21 +95,24 @@ static bool has_parents_id(const struct keeper *k)
 
 	if (k->info.incarnation != k->born)
 		return true;
-	if (k->slot.revision && record->machine_id != k->first)
+	if (k->slot.revision && !overlaps_file(k))
 		return false;
 	return record->cloned || (k->info.state == SNOWFLAKE_STATE_CLONED && !claim_is_own(k));
 }
 
 static int refuse_clone(struct keeper *k, struct fault *fault)
 {
-	int err = record_clone(k, k->first, fault);
+	int err = 0;
 
+	/* After a reload with a smaller count, the file must still name all of the parent's ids. */
+	if (!k->slot.record.cloned || !overlaps_file(k))
+		err = record_clone(k, record_for(&k->info, k->first), fault);
 	if (err)
 		return err;
-	return fail(fault, EBUSY,
-		    "this machine is a clone, and machine id %" PRIu64
-		    " is its parent's; give it another and restart snowflaked",
-		    k->first);
+	return fail(
+		fault, EBUSY,
+		"this machine is a clone, and machine id %s is its parent's; give it another and restart snowflaked",
+		range_words(&k->slot.record).text);
 }
 
 /* Finds the slot to write, and its @next record. Returns 1 for a new holder, else 0. */
@@ -126,6 +127,8 @@ static int acquire(struct keeper *k, uint64_t now_ms, struct record *next, struc
 		return lost;
 	if (lost && claim_allows(k, k->slot.record.machine_id)) {
 		*next = k->memory->held;
+		/* In the memory of an older daemon, this byte is padding. */
+		next->count_bits = record_for(&k->info, 0).count_bits;
 		return module_confirm(k, fault);
 	}
 
@@ -140,7 +143,7 @@ static int acquire(struct keeper *k, uint64_t now_ms, struct record *next, struc
 		*next = k->slot.record;
 		return 0;
 	}
-	*next = taken_over(k, machine_id);
+	*next = taken_over(k, record_for(&k->info, machine_id));
 	k->memory->secure_until_ms = 0;
 	return 1;
 }
@@ -311,8 +314,9 @@ static int release(struct keeper *k, struct fault *fault)
 
 	if (unread || !claim_is_own(k)) {
 		err = module_revoke(k, &ignored, fault) ?: unread;
-		if (!err && !shared && k->slot.revision && k->info.state == SNOWFLAKE_STATE_CLONED)
-			return record_clone(k, k->slot.record.machine_id, fault);
+		if (!err && !shared && k->slot.revision && !k->slot.record.cloned &&
+		    k->info.state == SNOWFLAKE_STATE_CLONED)
+			return record_clone(k, k->slot.record, fault);
 		return err;
 	}
 

@@ -65,7 +65,7 @@ static void notify(const char *lines)
 static void report_success(const struct keeper *k)
 {
 	const struct record *record = &k->slot.record;
-	char text[96];
+	char text[sizeof(struct words) + 64];
 
 	run_remove("warning");
 	/* The daemon is overdue once it has missed two renewals. */
@@ -82,10 +82,10 @@ static void report_success(const struct keeper *k)
 	told = (struct told){ .ready = true,
 			      .machine_id = record->machine_id,
 			      .holder = record->holder };
-	say("holding machine id %" PRIu64 " as %016" PRIx64 ", recorded in %s", record->machine_id,
+	say("holding machine id %s as %016" PRIx64 ", recorded in %s", range_words(record).text,
 	    record->holder, k->store->name);
-	snprintf(text, sizeof(text), "READY=1\nSTATUS=holding machine id %" PRIu64,
-		 record->machine_id);
+	snprintf(text, sizeof(text), "READY=1\nSTATUS=holding machine id %s",
+		 range_words(record).text);
 	notify(text);
 }
 

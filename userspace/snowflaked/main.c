@@ -117,6 +117,7 @@ static void setup_keeper(struct keeper *k, const struct config *config, const ch
 
 static void parse_pool(struct keeper *k, const char *text)
 {
+	uint64_t count = machine_count(&k->info);
 	char copy[128], *last = copy, *first;
 
 	if (!memccpy(copy, text, '\0', sizeof(copy)) || !strchr(copy, '-'))
@@ -127,6 +128,13 @@ static void parse_pool(struct keeper *k, const char *text)
 	k->last = layout_machine_option(&k->info.layout, "the pool's end", text_trim(last));
 	if (k->first > k->last)
 		die(EXIT_USAGE, "pool " QUOTED " ends before it starts", text);
+	if (k->first % count || (k->last + 1) % count)
+		die(EXIT_USAGE,
+		    "pool " QUOTED
+		    " is not made of whole ranges: the module has machine_count=%" PRIu64
+		    ", so it must start at a multiple of that, and end just before one",
+		    text, count);
+	k->last -= count - 1;
 }
 
 static void choose_ids(struct keeper *k, const char *machine_id, const char *pool)
@@ -144,6 +152,11 @@ static void choose_ids(struct keeper *k, const char *machine_id, const char *poo
 		die(EXIT_USAGE, "no machine id; set %s in " CONFIG_PATH,
 		    k->store->shared ? "pool or machine-id" : "machine-id");
 
+	if (k->first % machine_count(&k->info))
+		die(EXIT_USAGE,
+		    "machine-id %" PRIu64
+		    " is not a multiple of the module's machine_count=%" PRIu64,
+		    k->first, machine_count(&k->info));
 	if (pinned && (k->first != k->info.machine_id || k->last != k->first))
 		die(EXIT_USAGE,
 		    "the module was loaded with machine_id=%" PRIu64
@@ -183,7 +196,7 @@ static int list_record(const struct slot *slot, void *context)
 		*status = EXIT_FAILURE;
 		return 0;
 	}
-	print("%-7" PRIu64 "  %016" PRIx64 "  %s  %s%s\n", record->machine_id, record->holder,
+	print("%-7s  %016" PRIx64 "  %s  %s%s\n", range_words(record).text, record->holder,
 	      time_words(record->mark_ms).text, record->host,
 	      record->cloned ? " (a clone, waiting for an id of its own)" : "");
 	return 0;
@@ -215,7 +228,7 @@ static int release(struct keeper *k)
 		die(EXIT_FAILURE, "nothing handed back: %s", fault.text);
 
 	if (result)
-		say("released machine id %" PRIu64 " at %s", k->slot.record.machine_id,
+		say("released machine id %s at %s", range_words(&k->slot.record).text,
 		    time_words(k->slot.record.mark_ms).text);
 	else
 		say("nothing to hand back: this host holds no record in %s", k->store->name);

@@ -64,6 +64,8 @@ int module_grant(struct keeper *k, struct fault *fault)
 		.machine_id = record->machine_id,
 		.not_before_ms = record->start_ms,
 		.not_after_ms = record->mark_ms,
+		/* An older module reports 0, and takes nothing else. */
+		.machine_count = k->info.machine_count,
 	};
 	int err = k->device->ioctl(k->device, SNOWFLAKE_IOC_GRANT, &request);
 

@@ -12,17 +12,62 @@
 
 /* Any time that the id clock can show, and little enough that sums cannot wrap. */
 #define TIME_MS_MAX (2 * SNOWFLAKE_UNIX_MS_MAX)
+#define COUNT_LABEL " machine_count="
 
-struct words layout_words(const struct snowflake_layout *l)
+struct record record_for(const struct snowflake_info *info, uint64_t machine_id)
+{
+	return (struct record){
+		.layout = info->layout,
+		.machine_id = machine_id,
+		.count_bits = __builtin_ctzll(machine_count(info)),
+	};
+}
+
+static uint64_t last_id(const struct record *r)
+{
+	return r->machine_id + (1ULL << r->count_bits) - 1;
+}
+
+bool record_overlaps(const struct record *r, uint64_t first, uint64_t last)
+{
+	return first <= last_id(r) && last >= r->machine_id;
+}
+
+struct words range_words(const struct record *r)
 {
 	struct words words;
+	int size = sprintf(words.text, "%" PRIu64, r->machine_id);
 
-	snprintf(words.text, sizeof(words.text),
-		 "epoch_ms=%" PRIu64
-		 " tick_ms=%u time_bits=%u machine_bits=%u sequence_bits=%u flags=%u",
-		 (uint64_t)l->epoch_ms, l->tick_ms, l->time_bits, l->machine_bits, l->sequence_bits,
-		 l->flags);
+	if (r->count_bits)
+		sprintf(words.text + size, "-%" PRIu64, last_id(r));
 	return words;
+}
+
+/* A stored format. A daemon that knows of no count refuses a layout line that has one. */
+static struct words layout_words(const struct record *r)
+{
+	const struct snowflake_layout *l = &r->layout;
+	struct words words;
+	int size = sprintf(words.text,
+			   "epoch_ms=%" PRIu64
+			   " tick_ms=%u time_bits=%u machine_bits=%u sequence_bits=%u flags=%u",
+			   (uint64_t)l->epoch_ms, l->tick_ms, l->time_bits, l->machine_bits,
+			   l->sequence_bits, l->flags);
+
+	if (r->count_bits)
+		sprintf(words.text + size, COUNT_LABEL "%llu", 1ULL << r->count_bits);
+	return words;
+}
+
+/* A state file's mark is above all ids of its host, so there the count may change. */
+int record_check(const struct store *store, const struct record *theirs, const struct record *ours,
+		 struct fault *fault)
+{
+	if (snowflake_layout_equal(&theirs->layout, &ours->layout) &&
+	    (!store->shared || theirs->count_bits == ours->count_bits))
+		return 0;
+	return fail(fault, EBADMSG, "cannot use %s: it is for the layout %s, and the module has %s",
+		    store->name, layout_words(theirs).text, layout_words(ours).text);
 }
 
 struct words time_words(uint64_t unix_ms)
@@ -67,8 +112,8 @@ void record_format(const struct record *r, struct value *out)
 		     "mark_ms %" PRIu64 "\n"
 		     "cloned %d\n"
 		     "host %s\n",
-		     layout_words(&r->layout).text, r->machine_id, r->holder, r->start_ms,
-		     r->mark_ms, r->cloned, r->host);
+		     layout_words(r).text, r->machine_id, r->holder, r->start_ms, r->mark_ms,
+		     r->cloned, r->host);
 }
 
 static void take_fields(struct record *r, char *at)
@@ -79,6 +124,8 @@ static void take_fields(struct record *r, char *at)
 	r->layout.machine_bits = value_field(&at, "machine_bits=", 10);
 	r->layout.sequence_bits = value_field(&at, "sequence_bits=", 10);
 	r->layout.flags = value_field(&at, "flags=", 10);
+	if (!strncmp(at, COUNT_LABEL, strlen(COUNT_LABEL)))
+		r->count_bits = __builtin_ctzll(value_field(&at, COUNT_LABEL, 10) ?: 1);
 	r->machine_id = value_field(&at, "machine_id ", 10);
 	r->holder = value_field(&at, "holder ", 16);
 	r->start_ms = value_field(&at, "start_ms ", 10);
@@ -112,8 +159,9 @@ int record_parse(struct record *r, const struct value *in, struct fault *fault)
 	if (strcmp(again.text, in->text) != 0)
 		return fail(fault, EBADMSG, "it is damaged: a field is malformed");
 
-	if (!snowflake_layout_valid(l) || r->machine_id > snowflake_machine_max(l) || !*r->host ||
-	    !is_tick(l, r->start_ms) || !is_tick(l, r->mark_ms) || r->start_ms > r->mark_ms)
+	if (!snowflake_layout_valid(l) || r->machine_id % (1ULL << r->count_bits) ||
+	    last_id(r) > snowflake_machine_max(l) || !*r->host || !is_tick(l, r->start_ms) ||
+	    !is_tick(l, r->mark_ms) || r->start_ms > r->mark_ms)
 		return fail(fault, EBADMSG, "it is damaged: a field is out of range");
 	return 0;
 }
@@ -184,33 +232,48 @@ int records_scan(struct store *store, uint64_t first, uint64_t last, slot_visit_
 	return visit(&slot, context);
 }
 
-/*
- * Under two layouts, two machine ids can make the same id. Hosts that race to an
- * empty store see no record of each other, so the first writes its layout to this key.
- */
-static int agree_on_layout(struct store *store, const struct snowflake_layout *layout,
-			   struct fault *fault)
+struct newcomer {
+	const struct store *store;
+	const struct record *record;
+	struct fault *fault;
+};
+
+static int check_slot(const struct slot *slot, void *context)
 {
+	const struct newcomer *n = context;
+
+	return slot->damage ? 0 : record_check(n->store, &slot->record, n->record, n->fault);
+}
+
+/*
+ * Under two layouts or counts, two records can make the same id. Hosts that race to an
+ * empty store see no record of each other, so the first writes both to this key.
+ */
+static int agree_on_layout(struct store *store, const struct record *ours, struct fault *fault)
+{
+	struct newcomer newcomer = { store, ours, fault };
 	char theirs[VALUE_MAX];
 	struct store_entry entry;
 	struct value value;
 	int err;
 
-	value_format(&value, "layout", "layout %s\n", layout_words(layout).text);
+	value_format(&value, "layout", "layout %s\n", layout_words(ours).text);
 	store_key(store, &entry, "layout");
 	err = store_read(store, &entry, fault);
 	if (err)
 		return err;
 
+	/* Somebody may have deleted the key to change the count, and left the records. */
 	if (!entry.revision)
-		return store_swap(store, &entry, &value, fault);
+		return records_scan(store, 0, INT64_MAX, check_slot, &newcomer, fault) ?:
+			       store_swap(store, &entry, &value, fault);
 	if (value_body(&entry.value, "layout", theirs, fault))
 		return fail(fault, EBADMSG, "cannot use %s in %s: %s", entry.key, store->noun,
 			    fault->text);
 	if (!value_equal(&entry.value, &value))
 		return fail(fault, EBADMSG,
 			    "cannot use %s: it is for the %.*s, and the module has %s", store->name,
-			    (int)strcspn(theirs, "\n"), theirs, layout_words(layout).text);
+			    (int)strcspn(theirs, "\n"), theirs, layout_words(ours).text);
 	return 0;
 }
 
@@ -223,7 +286,7 @@ int records_swap(struct store *store, struct slot *slot, const struct record *ne
 
 	/* A record that exists carries the layout that was agreed. */
 	if (store->shared && !slot->revision) {
-		err = agree_on_layout(store, &next->layout, fault);
+		err = agree_on_layout(store, next, fault);
 		if (err)
 			return err;
 	}

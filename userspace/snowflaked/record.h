@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A record is what a store keeps for one machine id; snowflake-store(5) has its format.
- * A shared store holds the records of a fleet. Otherwise there is one record, this host's,
- * whatever its machine id, in the file that the store is named after.
+ * A record is what a store keeps for one range of machine ids, which is most often a single
+ * id; snowflake-store(5) has its format. A shared store holds the records of a fleet, whose
+ * ranges have one size, and so are equal or disjoint. Otherwise there is one record, this
+ * host's, whatever its range, in the file that the store is named after.
  */
 #ifndef DAEMON_RECORD_H
 #define DAEMON_RECORD_H
@@ -17,12 +18,13 @@
 /**
  * struct record
  * @layout: without its name and worker_bits, which change no id
- * @machine_id: whose record it is
+ * @machine_id: the first of the range
  * @holder: the incarnation that may issue ids from @start_ms up to @mark_ms
  * @start_ms: no earlier holder has issued an id at or after this time
  * @mark_ms: no holder, this one included, has issued an id at or after this time
- * @cloned: the host is a copy, and @machine_id belongs to the original
+ * @cloned: the host is a copy, and the range belongs to the original
  * @host: the holder's name, for people; printable ASCII without spaces
+ * @count_bits: the range has 2^@count_bits machine ids. One byte keeps the size of MEMORY_FILE.
  */
 struct record {
 	struct snowflake_layout layout;
@@ -32,7 +34,24 @@ struct record {
 	uint64_t mark_ms;
 	bool cloned;
 	char host[RECORD_HOST_MAX + 1];
+	uint8_t count_bits;
 };
+
+/* A record with only the module's layout, and its range from @machine_id on. */
+struct record record_for(const struct snowflake_info *info, uint64_t machine_id);
+
+/* Does the record's range have any of the machine ids from @first to @last? */
+bool record_overlaps(const struct record *record, uint64_t first, uint64_t last);
+
+/* Can a host whose records are like @ours use a store that has @theirs? 0 or -EBADMSG. */
+int record_check(const struct store *store, const struct record *theirs, const struct record *ours,
+		 struct fault *fault);
+
+/* A module from before machine_count reports 0. */
+static inline uint64_t machine_count(const struct snowflake_info *info)
+{
+	return info->machine_count ?: 1;
+}
 
 void record_format(const struct record *record, struct value *out);
 /* 0 or -EBADMSG. */
@@ -66,10 +85,11 @@ int records_swap(struct store *store, struct slot *slot, const struct record *ne
 
 /* For use as arguments: the result lives to the end of the calling statement. */
 struct words {
-	char text[128];
+	char text[160];
 };
 
-struct words layout_words(const struct snowflake_layout *layout);
+/* As "7" or "48-63". */
+struct words range_words(const struct record *record);
 struct words time_words(uint64_t unix_ms);
 
 #endif /* DAEMON_RECORD_H */

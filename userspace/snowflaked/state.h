@@ -41,8 +41,8 @@ struct memory {
  * @device: the module
  * @store: the keeper reads its fields, and changes it through record.h
  * @memory: its recent writes, which outlast the process
- * @first: the lowest machine id that it may take
- * @last: the highest; if that is @first, the id is pinned
+ * @first: the first machine id of the lowest range that it may take
+ * @last: that of the highest; if it is @first, the range is pinned
  * @window_ms: the length of a full window
  * @host: as record_escape_host() gives it
  * @info: the module, as last seen
