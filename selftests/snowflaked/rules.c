@@ -844,6 +844,39 @@ TEST(emptied_prefix_takes_another_count_beyond_the_lost_marks)
 	EXPECT_EQ(0, world_overlaps());
 }
 
+TEST(range_is_given_up_when_the_prefix_has_gone_to_another_count)
+{
+	for (int emptied = 0; emptied < 2; emptied++) {
+		static struct contents before;
+
+		set_up(true, 50, 50);
+		reload_with_ranges(&a, 16, 48, 48);
+		ASSERT_EQ(0, start(&a));
+		before = world.store;
+		world.store = (struct contents){ .identity = before.identity,
+						 .revision = before.revision };
+		ASSERT_EQ(0, start(&b));
+		/* An older daemon takes the range's record for a damaged one, and passes it by. */
+		if (!emptied)
+			world.store.table[48] = before.table[48];
+
+		EXPECT_EQ(-EBADMSG, host_step(&a));
+		EXPECT_FALSE(model_issuing(&a.model));
+	}
+}
+
+TEST(file_of_an_older_daemon_comes_to_name_the_whole_range)
+{
+	set_up(false, 0, 0);
+	reload_with_ranges(&a, 16, 48, 48);
+	ASSERT_EQ(0, start(&a));
+	a.file.record.count_bits = 0;
+	record_format(&a.file.record, &a.file.value);
+	host_restart_daemon(&a);
+	ASSERT_EQ(0, start(&a));
+	EXPECT_EQ(4, a.file.record.count_bits);
+}
+
 TEST(another_count_keeps_the_files_mark)
 {
 	const uint64_t ranges[][2] = { { 0, 16 }, { 4, 4 }, { 7, 1 } };

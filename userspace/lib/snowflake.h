@@ -202,7 +202,8 @@ int snowflake_bounds(const struct snowflake_layout *layout, int64_t from_ms, int
  *
  * It is -ENOTUNIQ if the host's machine_count is over 1, since time and sequence alone
  * are then not unique. A thread asks the host once for each tick, which can fail as
- * open() does.
+ * open() does. A process that can see neither the device nor its files in sysfs, and has
+ * opened no handle, cannot ask, and is not refused.
  */
 int snowflake_set_shard(const struct snowflake_layout *layout, uint64_t shard, uint64_t *id);
 

@@ -93,6 +93,22 @@ int audit_record(struct keeper *k, struct fault *fault)
 	return memory_has(k->memory, record) ? 0 : yield_to_twin(k, fault);
 }
 
+/* That takes a rollback or a deleted key. No record then shows who else has our ids. */
+void audit_layout(struct keeper *k)
+{
+	struct record ours = record_for(&k->info, k->info.machine_id);
+	struct fault fault;
+
+	if (!k->store->shared || k->info.not_after_ms <= id_clock_ms(&k->info) ||
+	    !records_are_foreign(k->store, &ours))
+		return;
+
+	say("giving up machine id %s: %s is now for another layout or count",
+	    range_words(&ours).text, k->store->name);
+	if (withdraw(k, &fault))
+		say("%s", fault.text);
+}
+
 /*
  * How far ahead of the store's clock a mark can be after @rollbacks. With none, the
  * mark is a window ahead of an id clock, which we assume to be at most a window ahead

@@ -13,6 +13,9 @@
  */
 int audit_record(struct keeper *keeper, struct fault *fault);
 
+/* After a failed step: withdraws the grant if the store has gone to another layout or count. */
+void audit_layout(struct keeper *k);
+
 /*
  * The time at which @record has to start, because of windows that the store may have
  * forgotten; 0 if there is no such bound.

@@ -127,8 +127,6 @@ static int acquire(struct keeper *k, uint64_t now_ms, struct record *next, struc
 		return lost;
 	if (lost && claim_allows(k, k->slot.record.machine_id)) {
 		*next = k->memory->held;
-		/* In the memory of an older daemon, this byte is padding. */
-		next->count_bits = record_for(&k->info, 0).count_bits;
 		return module_confirm(k, fault);
 	}
 
@@ -240,6 +238,8 @@ static int renew(struct keeper *k, uint64_t now_ms, uint64_t *pause_ms, struct f
 		fresh = acquire(k, now_ms, &next, fault);
 	if (fresh < 0)
 		return fresh;
+	/* An older daemon may have written this incarnation's record, or the memory of it. */
+	next.count_bits = record_for(&k->info, 0).count_bits;
 	err = forget_wrong_time(k, &next, fault);
 	if (err)
 		return err;
@@ -284,6 +284,8 @@ int keeper_step(struct keeper *k, uint64_t now_ms, uint64_t *pause_ms, struct fa
 	match_memory(k);
 	for (int i = 0; i < ATTEMPTS && err == -EAGAIN; i++)
 		err = renew(k, now_ms, pause_ms, fault);
+	if (err && err != -EIO)
+		audit_layout(k);
 
 	if (err)
 		*pause_ms = back_off(k, err);

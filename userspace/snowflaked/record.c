@@ -245,6 +245,26 @@ static int check_slot(const struct slot *slot, void *context)
 	return slot->damage ? 0 : record_check(n->store, &slot->record, n->record, n->fault);
 }
 
+static int read_layout(struct store *store, const struct record *ours, struct store_entry *entry,
+		       struct value *value, struct fault *fault)
+{
+	value_format(value, "layout", "layout %s\n", layout_words(ours).text);
+	store_key(store, entry, "layout");
+	return store_read(store, entry, fault);
+}
+
+bool records_are_foreign(struct store *store, const struct record *ours)
+{
+	char theirs[VALUE_MAX];
+	struct store_entry entry;
+	struct value value;
+	struct fault fault;
+
+	return !read_layout(store, ours, &entry, &value, &fault) && entry.revision &&
+	       !value_body(&entry.value, "layout", theirs, &fault) &&
+	       !value_equal(&entry.value, &value);
+}
+
 /*
  * Under two layouts or counts, two records can make the same id. Hosts that race to an
  * empty store see no record of each other, so the first writes both to this key.
@@ -257,9 +277,7 @@ static int agree_on_layout(struct store *store, const struct record *ours, struc
 	struct value value;
 	int err;
 
-	value_format(&value, "layout", "layout %s\n", layout_words(ours).text);
-	store_key(store, &entry, "layout");
-	err = store_read(store, &entry, fault);
+	err = read_layout(store, ours, &entry, &value, fault);
 	if (err)
 		return err;
 
@@ -284,8 +302,11 @@ int records_swap(struct store *store, struct slot *slot, const struct record *ne
 	struct value value;
 	int err;
 
-	/* A record that exists carries the layout that was agreed. */
-	if (store->shared && !slot->revision) {
+	/*
+	 * A record that exists carries the layout that was agreed. But a host that takes an id
+	 * inside a range does not touch that range's record, so there only the key shows it.
+	 */
+	if (store->shared && (!slot->revision || next->count_bits)) {
 		err = agree_on_layout(store, next, fault);
 		if (err)
 			return err;

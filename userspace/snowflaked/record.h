@@ -83,6 +83,9 @@ int records_scan(struct store *store, uint64_t first, uint64_t last, slot_visit_
 int records_swap(struct store *store, struct slot *slot, const struct record *next,
 		 struct fault *fault);
 
+/* Is a shared store known to be for another layout or count than that of @ours? */
+bool records_are_foreign(struct store *store, const struct record *ours);
+
 /* For use as arguments: the result lives to the end of the calling statement. */
 struct words {
 	char text[160];
