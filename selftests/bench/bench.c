@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * bench                      measure the loaded device, beside its baselines
- * bench peers                on the host, print the baselines' times for "native"
- * bench native TIME TIME     in the native guest, measure the library beside those
  * bench instructions BYTES   in a guest on the instruction clock, measure each layout
  */
 
@@ -16,12 +14,6 @@
 
 #include "baseline.h"
 #include "measure.h"
-
-/* With 20 bits a fill would sleep at the ceiling, where the native guest cannot tell CPU time. */
-#define NATIVE_BITS 22
-#define NATIVE_RUNS 7
-#define TEXT(value) #value
-#define NATIVE_LAYOUT(bits) "machine_id=0 machine_bits=0 sequence_bits=" TEXT(bits)
 
 struct table {
 	/* With one thread. */
@@ -153,32 +145,6 @@ static void compare_with_targets(double cpu_bytes)
 	compare_crowds(twitter.ceiling);
 }
 
-static void print_peers(void)
-{
-	baseline_init(&(struct snowflake_layout){ .epoch_ms = 1288834974657,
-						  .sequence_bits = NATIVE_BITS });
-	printf("%.2f ", measure_elapsed(PATH_LOCKFREE, NATIVE_RUNS));
-	printf("%.2f\n", measure_elapsed(PATH_MUTEX, NATIVE_RUNS));
-}
-
-static void compare_natively(double lockfree, double mutex)
-{
-	double times[NR_PATHS] = { [PATH_LOCKFREE] = lockfree, [PATH_MUTEX] = mutex };
-
-	run("modprobe snowflake " NATIVE_LAYOUT(NATIVE_BITS));
-	printf("\n%d sequence bits, one thread: nanoseconds an id\n", NATIVE_BITS);
-	for (enum path path = 0; path < NR_PATHS; path++) {
-		if (path <= PATH_FILL_LARGE)
-			times[path] = measure_elapsed(path, NATIVE_RUNS);
-		if (times[path])
-			printf("%-26s %9.2f\n", path_name(path), times[path]);
-	}
-	compare("snowflake_next: times faster than lock-free", lockfree / times[PATH_NEXT],
-		AT_LEAST, 8);
-	compare("snowflake_fill of 65536: times faster than lock-free",
-		lockfree / times[PATH_FILL_LARGE], AT_LEAST, 50);
-}
-
 static void measure_loaded(void)
 {
 	struct fairness fairness;
@@ -194,10 +160,6 @@ int main(int argc, char **argv)
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	if (argc == 1)
 		measure_loaded();
-	else if (argc == 2 && !strcmp(argv[1], "peers"))
-		print_peers();
-	else if (argc == 4 && !strcmp(argv[1], "native"))
-		compare_natively(strtod(argv[2], NULL), strtod(argv[3], NULL));
 	else if (argc == 3 && !strcmp(argv[1], "instructions"))
 		compare_with_targets(strtod(argv[2], NULL));
 	else

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# bench.sh device: nanoseconds, on this machine's device or else in the native guest.
+# bench.sh device: nanoseconds, on this machine's device, if it has one.
 # bench.sh instructions: instruction counts, in an emulated guest.
 
 # shellcheck source=selftests/rig/lib.sh
@@ -22,10 +22,5 @@ elif [[ -c /dev/snowflake ]]; then
 	echo "Real device: Linux $(uname -r),$cpu"
 	"$BUILD/tests/bench"
 else
-	make -s -C "$TOP" guest-native
-	echo "Native:$cpu. The library runs in User-Mode Linux. The in-process generators run on"
-	echo "the host, since in that guest each reading of the clock is a slow system call."
-	use_one_cpu
-	peers=$("$BUILD/tests/bench" peers)
-	KERNEL=native "$RIG/boot.sh" "$BUILD/tests/bench native $peers"
+	say "Skipped: this machine has no /dev/snowflake."
 fi

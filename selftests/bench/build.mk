@@ -10,7 +10,7 @@ $(BUILD)/tests/bench: $(call objects,$(addprefix selftests/bench/,baseline.c ben
 	$(Q)$(LINK) -pthread -o $@ $^ -luuid
 
 bench-device: $(BUILD)/tests/bench FORCE
-	+@selftests/bench/bench.sh device
+	@selftests/bench/bench.sh device
 
 bench-instructions: test-guest-$(KERNEL) FORCE
 	@selftests/bench/bench.sh instructions

@@ -216,16 +216,6 @@ static int compare_doubles(const void *a, const void *b)
 	return (*x > *y) - (*x < *y);
 }
 
-double measure_elapsed(enum path path, int runs)
-{
-	double times[runs];
-
-	for (int i = 0; i < runs; i++)
-		times[i] = 1e9 / measure_speed(path, 1, 200).ids_per_second;
-	qsort(times, runs, sizeof(*times), compare_doubles);
-	return times[runs / 2];
-}
-
 static int open_nonblocking(void)
 {
 	int fd = open_for(PATH_READ_BATCH);

@@ -35,8 +35,6 @@ struct fairness {
 double clock_ns(clockid_t clock);
 const char *path_name(enum path path);
 struct speed measure_speed(enum path path, int threads, int ms);
-/* Of @runs measurements with one thread, the median time that passes for an id, in nanoseconds. */
-double measure_elapsed(enum path path, int runs);
 struct fairness measure_fairness(void);
 /* The longest wait for one id through poll(), beside @count greedy files under epoll. */
 double measure_latecomer_ms(int count);

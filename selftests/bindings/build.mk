@@ -6,7 +6,7 @@ TRIAL		:= $(STAGE)/trial
 JUNIT		:= /usr/share/java/junit4.jar /usr/share/java/hamcrest.jar
 
 BENCHES		+= bench-bindings
-LINTS		+= python go java node bindings-c
+LINTS		+= python go java node bindings-c bench-rust
 PACKAGES	+= $(BINDINGS_PACKAGES) git golang-go junit4 maven python3-gevent python3-pip
 CI_PACKAGES	+= $(CROSS_PACKAGES) musl
 SLOW_PACKAGES	+= patchelf qemu-user-static libsqlite3-dev mariadb-client-core mariadb-server-core php-cli php-mysql
@@ -35,13 +35,13 @@ bench-bindings: guest-native $(TRIAL)/python $(TRIAL)/node $(JAR) \
 		$(addprefix $(TRIAL)/,bench/c bench/floor.so mock_device.so) FORCE
 	@PYTHON=$(PYTHON) $(BINDINGS_TESTS)/bench/bench.sh
 
-$(TRIAL)/bench/c: $(call objects,$(BINDINGS_TESTS)/bench/bench.c selftests/bench/baseline.c) $(LIB_SHARED)
+$(TRIAL)/bench/c: $(call objects,$(BINDINGS_TESTS)/bench/bench.c) $(LIB_SHARED)
 	$(call announce,LD)
 	$(Q)$(LINK) -o $@ $^
 
 $(TRIAL)/bench/floor.so: C_FLAGS += -Wno-unused-parameter -fno-plt $(PYTHON_INCLUDE)
 
-lint-python lint-go lint-java lint-node: lint-%: FORCE
+lint-python lint-go lint-java lint-node lint-bench-rust: lint-%: FORCE
 	@$(BINDINGS_TESTS)/lint.sh $*
 
 lint-java: $(JAR)

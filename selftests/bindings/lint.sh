@@ -60,6 +60,13 @@ java)
 	files '\.java$' | grep -Ev 'module-info|Presets' | xargs checkstyle -c /google_checks.xml 2>&1 |
 		sed '/^log4j:/d' | diff <(printf 'Starting audit...\nAudit done.\n') -
 	;;
+bench-rust)
+	command -v micromamba >/dev/null || { say 'Skipped: it needs micromamba.'; exit 0; }
+	# shellcheck source=selftests/bindings/bench/cargo.sh
+	. $here/bench/cargo.sh
+	cargo_bench fmt --check
+	cargo_bench clippy -- -D warnings
+	;;
 node)
 	tools=$(cached "node-tools-$(digest <(echo "${node_tools[@]}"))" fetch_node_tools)/node_modules
 	export PATH=$tools/.bin:$PATH NODE_PATH=$tools

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 import devsnowflake.Snowflake;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.function.LongSupplier;
+import org.agrona.concurrent.CachedEpochClock;
+import org.agrona.concurrent.EpochClock;
 import org.agrona.concurrent.SnowflakeIdGenerator;
 
 /** Bench ours|peer BITS ROUNDS COUNT THREADS: see bench.sh. */
@@ -17,9 +21,24 @@ final class Bench {
     kept = sum;
   }
 
+  private static EpochClock cachedClock() {
+    CachedEpochClock clock = new CachedEpochClock();
+    TimerTask update =
+        new TimerTask() {
+          @Override
+          public void run() {
+            clock.update(System.currentTimeMillis());
+          }
+        };
+    update.run();
+    new Timer(true).scheduleAtFixedRate(update, 0, 1);
+    return clock;
+  }
+
   private static LongSupplier peer(int bits) {
-    return new SnowflakeIdGenerator(22 - bits, bits, 0, 1288834974657L, System::currentTimeMillis)
-        ::nextId;
+    // At the ceiling, each late update of a cached clock would cost a tick.
+    EpochClock clock = bits > 12 ? cachedClock() : System::currentTimeMillis;
+    return new SnowflakeIdGenerator(22 - bits, bits, 0, 1288834974657L, clock)::nextId;
   }
 
   private static void measure(LongSupplier ids, int rounds, int count) {

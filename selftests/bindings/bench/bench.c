@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* bench ours|call|peer BITS ROUNDS COUNT: see bench.sh. */
+/* bench ours|inline|batch BITS ROUNDS COUNT: see bench.sh. */
 
 #define SNOWFLAKE_INLINE
 
@@ -11,9 +11,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "../../bench/baseline.h"
-
 #define ROUND_NS 200000000
+#define BATCH_MAX 65536
 
 static struct snowflake *handle;
 
@@ -26,37 +25,44 @@ static long long now_ns(void)
 }
 
 /* Defines a function that draws @count ids, in the same loop as the others. */
-#define DRAW(name, failed)                                             \
-	static uint64_t name(long count)                               \
-	{                                                              \
-		__attribute__((unused)) struct snowflake *sf = handle; \
-		uint64_t id, sum = 0;                                  \
-                                                                       \
-		for (; count; count--) {                               \
-			if (__builtin_expect(failed, 0))               \
-				errx(1, "no id");                      \
-			sum += id;                                     \
-		}                                                      \
-		return sum;                                            \
+#define DRAW(name, failed)                               \
+	static uint64_t name(long count)                 \
+	{                                                \
+		struct snowflake *sf = handle;           \
+		uint64_t id, sum = 0;                    \
+                                                         \
+		for (; count; count--) {                 \
+			if (__builtin_expect(failed, 0)) \
+				errx(1, "no id");        \
+			sum += id;                       \
+		}                                        \
+		return sum;                              \
 	}
 
 DRAW(draw_inline, snowflake_next(sf, &id))
 DRAW(draw_by_call, (snowflake_next)(sf, &id))
-DRAW(draw_from_peer, !(id = baseline_lockfree_next()))
+
+static uint64_t draw_batch(long count)
+{
+	static uint64_t ids[BATCH_MAX];
+
+	if (count > BATCH_MAX || snowflake_fill(handle, ids, count))
+		errx(1, "no batch");
+	return ids[0];
+}
 
 int main(int argc, char **argv)
 {
-	uint64_t (*volatile draw)(long count) = draw_from_peer;
+	uint64_t (*volatile draw)(long count) = draw_by_call;
 	long count = strtol(argv[4], NULL, 10);
 
-	baseline_init(&(struct snowflake_layout){ .epoch_ms = 1288834974657,
-						  .sequence_bits = strtol(argv[2], NULL, 10) });
-	if (strcmp(argv[1], "peer") != 0) {
-		draw = strcmp(argv[1], "call") ? draw_inline : draw_by_call;
-		handle = snowflake_open(NULL, 0);
-		if (!handle)
-			errx(1, "%s", snowflake_strerror(errno));
-	}
+	if (!strcmp(argv[1], "inline"))
+		draw = draw_inline;
+	if (!strcmp(argv[1], "batch"))
+		draw = draw_batch;
+	handle = snowflake_open(NULL, 0);
+	if (!handle)
+		errx(1, "%s", snowflake_strerror(errno));
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	for (long rounds = strtol(argv[3], NULL, 10); rounds; rounds--) {

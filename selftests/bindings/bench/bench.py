@@ -7,9 +7,19 @@ from importlib import import_module
 from itertools import repeat
 
 ROUND_NS = 200_000_000
-who, _, rounds, count = sys.argv[1], *map(int, sys.argv[2:5])
+who, bits, rounds, count = sys.argv[1], *map(int, sys.argv[2:5])
 
-if who == "peer":
+if who == "peer" and bits > 12:
+    from sonyflake_turbo import SonyFlake
+
+    # Each machine id adds 256 ids to a tick, so no tick fills.
+    generator = SonyFlake(*range(1 << (bits - 8)))
+
+    def draw():
+        for _ in repeat(None, count):
+            next(generator)
+
+elif who == "peer":
     from snowflake import SnowflakeGenerator
 
     generator = SnowflakeGenerator(1)
