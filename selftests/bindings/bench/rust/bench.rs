@@ -3,7 +3,7 @@
 
 use ferroid::generator::{AtomicSnowflakeGenerator, BasicSnowflakeGenerator, SnowflakeGenerator};
 use ferroid::id::{SnowflakeId, SnowflakeTwitterId};
-use ferroid::time::{CachedClock, TWITTER_EPOCH};
+use ferroid::time::{MonotonicClock, TWITTER_EPOCH};
 use std::hint::{black_box, spin_loop};
 use std::time::{Duration, Instant};
 
@@ -14,9 +14,9 @@ ferroid::define_snowflake_id!(Wide, u64, reserved: 1, timestamp: 41, machine_id:
 fn measure<I, G>(rounds: u64, count: u64)
 where
     I: SnowflakeId<Ty = u64>,
-    G: SnowflakeGenerator<I, CachedClock>,
+    G: SnowflakeGenerator<I, MonotonicClock>,
 {
-    let ids = G::new(0, CachedClock::with_epoch(TWITTER_EPOCH));
+    let ids = G::new(0, MonotonicClock::with_epoch(TWITTER_EPOCH));
     let next = || ids.try_next_id(|_| spin_loop()).unwrap().to_raw();
     for _ in 0..rounds {
         let (start, mut drawn) = (Instant::now(), 0);
