@@ -11,8 +11,11 @@
 struct snowflake_file {
 	struct snowflake_client client;
 	struct snowflake_readers readers;
-	u64 number;
-	struct rcu_head rcu;
+	/* Sharing their room keeps the file within a slab object of 192 bytes. */
+	union {
+		u64 number;
+		struct rcu_head rcu;
+	};
 };
 
 static inline unsigned int snowflake_file_flags(const struct file *file)
