@@ -40,9 +40,10 @@ ends_with_parts()
 	local output
 
 	output=$(inside make "$@") || { echo "$output"; return 1; }
-	same "$(tail -n 7 <<<"$output" | sort)" "$(sort <<-EOF
+	same "$(tail -n 8 <<<"$output" | sort)" "$(sort <<-EOF
 	Left out etcd, which needs libcurl4-openssl-dev libjansson-dev.
 	Left out kubernetes, which needs libcurl4-openssl-dev libjansson-dev.
+	Left out postgresql-store, which needs libpq-dev.
 	Left out zookeeper, which needs libzookeeper-st-dev.
 	Left out snowflake-inspect, which needs libcsv-dev libjson-c-dev.
 	Left out snowflake-scramble, which needs libssl-dev.
@@ -96,13 +97,14 @@ lacks_stores()
 {
 	lacks libcurl4-openssl-dev --etcd http://127.0.0.1:2379
 	lacks libcurl4-openssl-dev --kubernetes
+	lacks libpq-dev --postgresql 'host=127.0.0.1 dbname=ids'
 	lacks libzookeeper-st-dev --zookeeper 127.0.0.1:2181
 }
 
 strict()
 {
 	contains "$(fails inside make STRICT=1)" 'Cannot build snowflake-ticket, which needs libevent-dev.'
-	same "$(inside make STRICT=1 WITHOUT="$(echo etcd kubernetes zookeeper snowflake-{inspect,scramble,serve,ticket})")" ''
+	same "$(inside make STRICT=1 WITHOUT="$(echo etcd kubernetes postgresql-store zookeeper snowflake-{inspect,scramble,serve,ticket})")" ''
 }
 
 check 'make succeeds, and ends with the parts left out' ends_with_parts -j2

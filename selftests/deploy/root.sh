@@ -12,7 +12,7 @@
 
 packages=(systemd-sysv udev dbus dkms linux-image-cloud-amd64 linux-headers-cloud-amd64
 	  g++ make git pkg-config libcurl4-openssl-dev libjansson-dev libssl-dev libjson-c-dev
-	  libcsv-dev libevent-dev libmicrohttpd-dev libzookeeper-st-dev
+	  libcsv-dev libevent-dev libmicrohttpd-dev libpq-dev libzookeeper-st-dev
 	  postgresql podman crun busybox-static socat)
 
 # mmdebstrap runs this with the new root as $1.

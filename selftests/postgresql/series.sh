@@ -9,12 +9,9 @@
 command -v micromamba >/dev/null || skip_all 'it needs micromamba'
 read -ra series <<<"${SERIES:-14 16 17 18}"
 
-# Not in the cache, which the server's user may be unable to enter. The downloads are.
 fetch()
 {
-	micromamba create -q -y -r "$CACHE/micromamba" -p "$WORK/$1" --override-channels \
-		-c conda-forge "postgresql=$1"
-	echo "# $("$WORK/$1/bin/pg_config" --version)"
+	fetch_series "$1"
 	# Its headers expect a glibc that still had this one.
 	echo '#include <locale.h>' >"$WORK/$1/include/xlocale.h"
 	# This server looks in its own prefix, wherever it is copied to.

@@ -57,6 +57,14 @@ install_server()
 	export BIN PATH=$BIN:$BUILD/bin:$PATH
 }
 
+# Not in the cache, which the server's user may be unable to enter. The downloads are.
+fetch_series()
+{
+	micromamba create -q -y -r "$CACHE/micromamba" -p "$WORK/$1" --override-channels \
+		-c conda-forge "postgresql=$1"
+	echo "# $("$WORK/$1/bin/pg_config" --version)"
+}
+
 # make_cluster NAME [OPTION...]
 make_cluster()
 {

@@ -15,6 +15,12 @@ ticket()
 	snowflake-ticket "${COUNTER:-orders}" "${STORE[@]}" "$@"
 }
 
+# elsewhere COMMAND...: on a host that has never used the store.
+elsewhere()
+{
+	XDG_STATE_HOME=$(mktemp -d -p "$PWD") "$@"
+}
+
 # denied WORDS [OPTION...]
 denied()
 {

@@ -22,12 +22,6 @@ use_store()
 	use "${STORE_CONF[@]}"
 }
 
-# elsewhere COMMAND...: on a host that has never used the store.
-elsewhere()
-{
-	XDG_STATE_HOME=$(mktemp -d -p "$PWD") "$@"
-}
-
 races()
 {
 	use_store
@@ -47,16 +41,20 @@ races()
 
 outage()
 {
-	local pid
+	local pid pids
 
 	use_store
 	pid=$(cat ./*/pid)
 	serve a --batch 100
 	same "$(ask a 1)" 1
-	freeze "$pid"
+	# A server may have a process for each client.
+	mapfile -t pids < <(echo "$pid"; pgrep -P "$pid" || true)
+	for pid in "${pids[@]}"; do
+		freeze "$pid"
+	done
 	same "$(ask a 99)" "$(seq -s ' ' 2 100)"
 	contains "$(ask a 1)" "error: no number within 5 s: $STORE_NOUN"
-	kill -CONT "$pid"
+	kill -CONT "${pids[@]}"
 	soon answers a 1 '^[0-9]+$'
 	contains "$(<a/log)" 'can be used again'
 

@@ -24,7 +24,7 @@ install-system:
 	done
 	install -D -m 644 -t '$(DESTDIR)$(UDEVDIR)' $(PACKAGING)/60-snowflake.rules
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/snowflake' $(addprefix $(PACKAGING)/,\
-		cdi.json modprobe.conf modules-load.conf private-devices.conf snowflake.cil)
+		cdi.json cloud-init.yaml modprobe.conf modules-load.conf private-devices.conf snowflake.cil)
 install-system: | $(LIB_STATIC)
 
 .PHONY: install install-source uninstall deb rpm $(SOURCE_TARBALL)

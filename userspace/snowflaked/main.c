@@ -31,6 +31,7 @@ static const char help[] =
 	"so that no id repeats after a power cut, or across a fleet.\n"
 	"\n"
 	"  --state FILE             keep the record here (" STATE_PATH ")\n"
+	"  --postgresql CONNINFO    or in PostgreSQL\n"
 	"  --etcd URL[,URL...]      or in etcd\n"
 	"  --zookeeper HOST:PORT[,HOST:PORT...][/CHROOT]\n"
 	"                           or in ZooKeeper\n"
@@ -56,7 +57,7 @@ static const char help[] =
 	"\n"
 	"Examples:\n"
 	"  sudo snowflaked --machine-id 7\n"
-	"  sudo snowflaked --etcd http://etcd-1:2379,http://etcd-2:2379 --pool 528-1007\n";
+	"  sudo snowflaked --postgresql 'host=db dbname=snowflake' --pool 528-1007\n";
 
 enum {
 	OPT_CONFIG = 256,

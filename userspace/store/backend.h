@@ -24,7 +24,7 @@
  * struct store_entry - a key, as it was last read or written
  * @key: the whole key, from store_key(); or the path of a file
  * @value: as value_copy() leaves it
- * @revision: 0 if the key does not exist. In a shared store, a later write to any
+ * @revision: 0 if the key does not exist. In a shared store, a later write to the
  *	key has a higher one.
  */
 struct store_entry {
@@ -41,14 +41,18 @@ typedef int store_visit_fn(const struct store_entry *entry, void *context);
  * @clock_ms: set by the backend: the server's clock at its last answer, as Unix time,
  *	up to a second behind; 0 if it is not known
  * @resent: set by the backend: the request behind that answer may have arrived twice
+ * @standby: set by the backend: its last failure was that the server is a read-only copy
  */
 struct endpoint {
 	uint64_t clock_ms;
 	bool resent;
+	bool standby;
 };
 
 /**
  * struct store_backend
+ * @split: optional, for a setting that is no plain list: returns the addresses in it, one
+ *	a line, for the caller to free; or NULL. Messages show them.
  * @open: checks the settings, but makes no connection. @address is one item of the
  *	backend's setting, which is a list. The arguments outlive the endpoint. Returns
  *	NULL on failure.
@@ -61,12 +65,15 @@ struct endpoint {
  * @list: visits the keys from @first to @last, both included, in strcmp() order.
  *	The two are alike up to their last '/'. Each entry is as fresh as a read,
  *	but the whole need not be a snapshot. A visit makes no call to the store.
+ * @lacks: optional: returns 1 if @key has never had @revision, and 0 if it has. Without
+ *	it, a later write to a key hides that an earlier one was lost.
  * @close: frees the endpoint
  *
  * Keys are whole, with the prefix. Any failure to get an answer within
  * ENDPOINT_TIMEOUT_MS, or a refusal, is -EIO; its text need not name the server.
  */
 struct store_backend {
+	char *(*split)(const char *setting, struct fault *fault);
 	struct endpoint *(*open)(const char *address, const char *prefix,
 				 const struct config *config, struct fault *fault);
 	int (*read)(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault);
@@ -74,6 +81,8 @@ struct store_backend {
 		    struct fault *fault);
 	int (*list)(struct endpoint *endpoint, const char *first, const char *last,
 		    store_visit_fn *visit, void *context, struct fault *fault);
+	int (*lacks)(struct endpoint *endpoint, const char *key, uint64_t revision,
+		     struct fault *fault);
 	void (*close)(struct endpoint *endpoint);
 };
 

@@ -30,7 +30,7 @@ struct witness {
 
 /**
  * struct store - its users may read the fields down to @prefix
- * @noun: "etcd", "ZooKeeper" or "Kubernetes"; NULL for files
+ * @noun: such as "etcd" or "PostgreSQL"; NULL for files
  * @name: for messages, such as "etcd under /snowflake/". For files, the user may set it.
  * @shared: it is not this host's files
  * @place: a checksum of the settings that say where it is

@@ -122,7 +122,8 @@ static int has_data(struct store *s, unsigned int endpoint, struct fault *fault)
 
 /*
  * Fails if @endpoint belongs to another store. Unless it is @required to show @id, it may
- * also be unreachable, or be empty, in which case it will never be used.
+ * also be unreachable, or be empty, in which case it will never be used. A standby is not asked
+ * until it has been promoted.
  */
 static int ask_endpoint(struct store *s, unsigned int endpoint, uint64_t id, bool required,
 			struct fault *fault)
@@ -132,7 +133,7 @@ static int ask_endpoint(struct store *s, unsigned int endpoint, uint64_t id, boo
 	int result;
 
 	result = identity_read(s, endpoint, &theirs, fault);
-	if (!result && theirs.id == id)
+	if (result ? s->endpoints[endpoint]->standby : theirs.id == id)
 		return 0;
 	if (!result)
 		result = required || theirs.started ? 1 : has_data(s, endpoint, fault);
@@ -298,12 +299,17 @@ static int read_key(struct store *s, struct store_entry *entry, struct fault *wh
 		    struct fault *fault)
 {
 	int err = s->backend->read(store_endpoint(s), entry, fault);
+	uint64_t written = s->witness.revision;
 
-	if (err || entry->revision >= s->witness.revision || !rollback_is_witnessed(s, entry))
+	if (err || !written || entry->revision == written || !rollback_is_witnessed(s, entry))
 		return err;
-	fault_set(why, "this host wrote %s at revision %" PRIu64 ", and it is %s", entry->key,
-		  s->witness.revision, entry->revision ? "older now" : "missing");
-	return 1;
+	fault_set(why, "this host wrote %s at revision %" PRIu64 ", and %s is missing", entry->key,
+		  written, entry->revision ? "that write" : "it");
+	if (entry->revision < written)
+		return 1;
+	return s->backend->lacks ?
+		       s->backend->lacks(store_endpoint(s), entry->key, written, fault) :
+		       0;
 }
 
 static int check(struct store *s, struct fault *fault)

@@ -14,6 +14,7 @@ enum {
 	SET_ETCD,
 	SET_ZOOKEEPER,
 	SET_KUBERNETES,
+	SET_POSTGRESQL,
 	SET_PREFIX,
 	SET_ETCD_CACERT,
 	SET_ETCD_CERT,
@@ -24,7 +25,9 @@ enum {
 	NR_STORE_SETTINGS
 };
 
-#define SHARED_STORES (SETTING(SET_ETCD) | SETTING(SET_ZOOKEEPER) | SETTING(SET_KUBERNETES))
+#define SHARED_STORES                                                           \
+	(SETTING(SET_ETCD) | SETTING(SET_ZOOKEEPER) | SETTING(SET_KUBERNETES) | \
+	 SETTING(SET_POSTGRESQL))
 #define ALL_STORES (SETTING(SET_STATE) | SHARED_STORES)
 #define PATH_FOR(store) .needs = SETTING(store), .is_path = true
 
@@ -34,6 +37,7 @@ enum {
 	{ "etcd", .group = ALL_STORES }, \
 	{ "zookeeper", .group = ALL_STORES }, \
 	{ "kubernetes", .group = ALL_STORES, .is_optional = true }, \
+	{ "postgresql", .group = ALL_STORES }, \
 	{ "prefix", .needs = SHARED_STORES }, \
 	{ "etcd-cacert", PATH_FOR(SET_ETCD) }, \
 	{ "etcd-cert", PATH_FOR(SET_ETCD) }, \

@@ -8,7 +8,7 @@ _snowflake_ticket()
 	local options='--count --step --offset --range --serve --batch --repair --state --etcd
 		       --zookeeper --kubernetes --prefix --etcd-cacert --etcd-cert --etcd-key
 		       --etcd-credentials --zookeeper-credentials --kubernetes-account --help
-		       --version'
+		       --postgresql --version'
 
 	[[ $2 != -* ]] || mapfile -t COMPREPLY < <(compgen -W "$options" -- "$2")
 }

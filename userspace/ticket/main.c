@@ -27,6 +27,7 @@ static const char help[] =
 	"  --repair N               after a store went back: move past N, the highest ever reserved\n"
 	"  --step K, --offset J     count J, J+K, J+2K... (1 and 1); the same in every call\n"
 	"  --state DIR              keep the counter here (" STATE_DIRECTORY ")\n"
+	"  --postgresql CONNINFO    or in PostgreSQL\n"
 	"  --etcd URL[,URL...]      or in etcd\n"
 	"  --zookeeper HOST:PORT[,HOST:PORT...][/CHROOT]\n"
 	"                           or in ZooKeeper\n"

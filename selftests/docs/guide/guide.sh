@@ -1,11 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Runs page.sh in the native guest. That has no network, so etcd is fetched here.
+# Runs page.sh in the native guest. That has no network, so cloud-init's schema is fetched here.
 
 # shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../../rig/lib.sh"
-# shellcheck source=selftests/snowflaked/server.sh
-. "$TOP/selftests/snowflaked/server.sh"
+# shellcheck source=selftests/rig/debian.sh
+. "$RIG/debian.sh"
 
-KERNEL=native exec "$RIG/boot.sh" "$TOP/selftests/docs/guide/page.sh"
+unpack_cloud_init()
+{
+	apt_open bookworm "$(dpkg --print-architecture)" "$1"
+	apt_unpack "$1" cloud-init
+}
+
+schema=$(find "$(cached cloud-init unpack_cloud_init)" -name schema-cloud-config-v1.json)
+KERNEL=native exec "$RIG/boot.sh" "$TOP/selftests/docs/guide/page.sh" "$schema"

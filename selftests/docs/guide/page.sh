@@ -1,18 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Follows docs/guide.md from top to bottom, by running its own blocks of code. One guest
-# plays every host, and has the programs installed already.
+# page.sh SCHEMA: follows docs/guide.md from top to bottom, by running its own blocks of code.
+# One guest plays every host, and has the programs installed already. SCHEMA is cloud-init's.
 
 # shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../../rig/scenario.sh"
 disposable || skip_all 'it loads the module, and writes to /etc'
-# shellcheck source=selftests/snowflaked/server.sh
-. "$TOP/selftests/snowflaked/server.sh"
+# shellcheck source=selftests/store/postgresql/server.sh
+. "$TOP/selftests/store/postgresql/server.sh"
 # shellcheck source=selftests/docs/guide/systemd.sh
 . "$TOP/selftests/docs/guide/systemd.sh"
 
-export ETCD_UNSAFE_NO_FSYNC=true no_proxy='*' PATH=/usr/bin:$PATH
+SCHEMA=$1
+export no_proxy='*' PATH=/usr/bin:$PATH
 
 sudo()
 {
@@ -82,8 +83,11 @@ whole_guide()
 	PATH=$PWD/venv/bin:$PATH
 	mkdir .build
 	ln -s "$BUILD/dist" .build/dist
-	echo '127.0.0.1 etcd-1 etcd-2 etcd-3 ids-1 ids-2' >>/etc/hosts
-	PORT=2379 MEMBERS=m0=http://127.0.0.1:2384 etcd_member 0
+	echo '127.0.0.1 db ids-1 ids-2' >>/etc/hosts
+	pg_create db 5432
+	sed -i '1i host all snowflake 127.0.0.1/32 scram-sha-256' db/data/pg_hba.conf
+	# As a managed server's administrator, who is no superuser.
+	sql db -d postgres <<<'CREATE ROLE admin LOGIN CREATEROLE CREATEDB; SELECT pg_reload_conf()'
 
 	follow 'From nothing'
 	epoch=$(<shown)
@@ -98,7 +102,6 @@ whole_guide()
 	same "$(<shown)" 4000
 	cat ids.? | are_ours 7
 
-	logged etcd0 'ready to serve client requests'
 	follow '3. A fleet'
 	machine=$(awk 'END { print $1 }' shown)
 	((machine >= 528 && machine <= 1007))
@@ -113,7 +116,22 @@ whole_guide()
 	# The client must have had its id from the server.
 	halt snowflake-serve
 	SSL_CERT_FILE=ids.crt fails python remote.py
+
+	new_machine
+	same "$(tail -n 1 shown)" healthy
+	same "$(snowflaked --list | wc -l)" 3
+	python app.py | are_ours "$(</sys/class/misc/snowflake/machine_id)"
 }
 
-scenario 'each step of the guide ends as it says' whole_guide
+# The guest forgets all but its packages, and does what the cloud-init file says.
+new_machine()
+{
+	halt snowflaked
+	unload
+	rm -r snowflake-ready /etc/snowflake{,.conf} /etc/modprobe.d/snowflake.conf /var/lib/snowflake /run/snowflaked
+	/usr/bin/python3 "$TOP/selftests/docs/guide/user_data.py" "$TOP/userspace/deploy/cloud-init.yaml" "$SCHEMA" >user-data
+	eval "$(sed "s/PASSWORD/$PASSWORD/" user-data)" >shown
+}
+
+scenario 'each step of the guide ends as it says, and so does the cloud-init file' whole_guide
 finish

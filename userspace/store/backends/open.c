@@ -16,6 +16,7 @@ extern const struct store_backend file_backend;
 extern const struct store_backend etcd_backend __attribute__((weak));
 extern const struct store_backend zookeeper_backend __attribute__((weak));
 extern const struct store_backend kubernetes_backend __attribute__((weak));
+extern const struct store_backend postgresql_backend __attribute__((weak));
 
 static const struct choice {
 	const char *noun;
@@ -27,6 +28,7 @@ static const struct choice {
 	[SET_ETCD] = { "etcd", &etcd_backend, HTTP_LIBRARIES },
 	[SET_ZOOKEEPER] = { "ZooKeeper", &zookeeper_backend, "its C client (libzookeeper-st-dev)" },
 	[SET_KUBERNETES] = { "Kubernetes", &kubernetes_backend, HTTP_LIBRARIES },
+	[SET_POSTGRESQL] = { "PostgreSQL", &postgresql_backend, "libpq (libpq-dev)" },
 };
 
 /* /ids and /ids/ are one prefix, or a slip would split a fleet. */
@@ -45,10 +47,15 @@ static int set_prefix(struct store *s, const char *text, struct fault *fault)
 
 static int open_endpoints(struct store *s, const struct config *config, struct fault *fault)
 {
+	const char *setting = config->values[store_setting(config)];
 	char *rest, *address;
 
-	rest = s->list = allocated(strdup(config->values[store_setting(config)]));
-	while ((address = strsep(&rest, ", \t"))) {
+	s->list =
+		s->backend->split ? s->backend->split(setting, fault) : allocated(strdup(setting));
+	if (!s->list)
+		return -EINVAL;
+	rest = s->list;
+	while ((address = strsep(&rest, s->backend->split ? "\n" : ", \t"))) {
 		if (!*address)
 			continue;
 		if (s->count == STORE_ENDPOINTS_MAX)
