@@ -143,7 +143,7 @@ one_count()
 {
 	local layout
 
-	layout="$(record_body 0 0 | head -n 1) machine_count=16"
+	layout="$(record_body 0 0 | sed -n 1p) machine_count=16"
 	store_start
 	configure b "${STORE_CONF[@]}"
 	COUNT=16 refuses b 2 'is not made of whole ranges' --pool 40-63

@@ -286,6 +286,7 @@ int keeper_step(struct keeper *k, uint64_t now_ms, uint64_t *pause_ms, struct fa
 		err = renew(k, now_ms, pause_ms, fault);
 	if (err && err != -EIO)
 		audit_layout(k);
+	store_rest(k->store);
 
 	if (err)
 		*pause_ms = back_off(k, err);

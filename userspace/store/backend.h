@@ -67,6 +67,7 @@ struct endpoint {
  *	but the whole need not be a snapshot. A visit makes no call to the store.
  * @lacks: optional: returns 1 if @key has never had @revision, and 0 if it has. Without
  *	it, a later write to a key hides that an earlier one was lost.
+ * @rest: optional: gives up a connection that is dear to the server, until the next call
  * @close: frees the endpoint
  *
  * Keys are whole, with the prefix. Any failure to get an answer within
@@ -83,6 +84,7 @@ struct store_backend {
 		    store_visit_fn *visit, void *context, struct fault *fault);
 	int (*lacks)(struct endpoint *endpoint, const char *key, uint64_t revision,
 		     struct fault *fault);
+	void (*rest)(struct endpoint *endpoint);
 	void (*close)(struct endpoint *endpoint);
 };
 

@@ -41,6 +41,12 @@ static int at_each_endpoint(struct store *store, bool check, attempt_fn *attempt
 	return -EIO;
 }
 
+void store_rest(struct store *store)
+{
+	for (unsigned int i = 0; i < store->count && store->backend->rest; i++)
+		store->backend->rest(store->endpoints[i]);
+}
+
 int store_check(struct store *store, struct fault *fault)
 {
 	return store->shared ? at_each_endpoint(store, true, NULL, NULL, fault) : 0;

@@ -26,6 +26,9 @@ struct store *store_open(const struct config *config, const char *folders, const
 			 bool read_only, struct fault *fault);
 void store_close(struct store *store);
 
+/* Says that there will be no call for a while. */
+void store_rest(struct store *store);
+
 /* Brings the fields about rollbacks up to date, as a read and a listing do. */
 int store_check(struct store *store, struct fault *fault);
 

@@ -60,11 +60,15 @@ password_file()
 {
 	store_start
 	sql server <<<"ALTER ROLE ids PASSWORD 'secret'"
-	sed -i '1i host all ids 127.0.0.1/32 scram-sha-256' server/data/pg_hba.conf
+	sed -i '1i hostssl all ids 127.0.0.1/32 scram-sha-256' server/data/pg_hba.conf
+	"${AS_SERVER[@]}" openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes \
+		-subj /CN=127.0.0.1 -keyout server/data/server.key -out server/data/server.crt
+	echo 'ssl = on' >>server/data/postgresql.conf
 	store_stop
 	store_resume
 	install -m 600 <(echo '*:*:ids:ids:wrong-secret') pgpass
-	configure a "${STORE_CONF[0]} passfile=$PWD/pgpass" 'machine-id = 7'
+	configure a "${STORE_CONF[0]} passfile=$PWD/pgpass sslmode=verify-full sslrootcert=$PWD/server/data/server.crt" \
+		'machine-id = 7'
 	daemon_start a
 	warns a 'password authentication failed'
 	echo '*:*:ids:ids:secret' >pgpass
@@ -100,6 +104,17 @@ durable()
 	store_stop
 	store_resume
 	same "$(ticket)" 4
+}
+
+idle_connection()
+{
+	store_start
+	use server
+	serve a --batch 1
+	soon pg_says server "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'ids' AND
+		state = 'idle' AND state_change < now() - interval '0.3 s'" t
+	same "$(ask a 5000)" "$(seq -s ' ' 5000)"
+	fails grep 'PostgreSQL failed' a/log
 }
 
 cancel_commit()
@@ -195,9 +210,10 @@ overtaken()
 
 scenario 'bad settings are refused, and no password is shown' bad_settings
 scenario "a role that may not create the table works with the manual's SQL" plain_role
-scenario 'the password file is read for each connection, and never shown' password_file
+scenario 'over TLS, the password file is read for each connection, and never shown' password_file
 scenario 'racing processes get distinct numbers through PgBouncer' pooler
 scenario "a crash loses no write, though the role has synchronous_commit off" durable
+scenario 'a connection that the server has closed is made again, without an error' idle_connection
 scenario 'a commit that was not confirmed gives no number, and is no rollback' lost_replies
 scenario 'a lock, a hung server and a hung resolver cost the usual timeout' hangs
 scenario 'of several hosts, only the primary is used' several_hosts

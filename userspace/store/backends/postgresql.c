@@ -216,6 +216,12 @@ static struct endpoint *postgresql_open(const char *address, const char *prefix,
 	return &p->endpoint;
 }
 
+/* A server allows 100 connections by default, and its applications need them. */
+static void postgresql_rest(struct endpoint *endpoint)
+{
+	pq_drop(&((struct postgresql *)endpoint)->pq);
+}
+
 static void postgresql_close(struct endpoint *endpoint)
 {
 	struct postgresql *p = (struct postgresql *)endpoint;
@@ -231,5 +237,6 @@ const struct store_backend postgresql_backend = {
 	.swap = postgresql_swap,
 	.list = postgresql_list,
 	.lacks = postgresql_lacks,
+	.rest = postgresql_rest,
 	.close = postgresql_close,
 };
