@@ -19,7 +19,8 @@ jsonschema.Draft4Validator(json.loads(Path(sys.argv[2]).read_text())).validate(c
 
 for file in config["write_files"]:
     mode = file.get("permissions", "0644")
-    print(f"printf %s {shlex.quote(file['content'])} | install -D -m {mode} /dev/stdin {file['path']}")
+    content = shlex.quote(file["content"])
+    print(f"printf %s {content} | install -D -m {mode} /dev/stdin {file['path']}")
 for command in config["runcmd"]:
     if "apt-get install" not in command:
         print(command)
