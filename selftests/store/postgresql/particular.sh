@@ -27,6 +27,8 @@ bad_settings()
 	must hold no password|host=127.0.0.1 dbname=ids sslpassword=secret
 	must hold no password|postgresql://ids:secret@127.0.0.1/ids
 	must hold no password|postgresql://127.0.0.1:1/secret@127.0.0.1/ids
+	must hold no password|host=127.0.0.1 port=1 dbname=ids;Password=secret
+	must hold no password|host=127.0.0.1 port=1 dbname=ids user= password=secret
 	bad syntax|postgresql://ids:secret%zz@127.0.0.1/ids
 	bad syntax|host=127.0.0.1 dbname=ids password=my secret
 	must name a host and a dbname|host=127.0.0.1
@@ -50,6 +52,8 @@ plain_role()
 	manual_sql plain | sql server
 	same "$(ticket) $(ticket)" '1 2'
 	same "$(ticket --prefix "/it's; --\\")" 1
+
+	same "$(PGHOSTADDR=127.0.0.2 ticket) $(PGSERVICE=absent ticket)" '3 4'
 
 	# Another database is another store, with a witness of its own.
 	MORE='user=postgres dbname=postgres' use server
@@ -197,11 +201,19 @@ several_hosts()
 overtaken()
 {
 	store_start
-	if [[ $1 == restore ]]; then use server; else pg_standby standby; use server standby; fi
+	if [[ $1 == standby ]]; then pg_standby standby; use server standby; else use server; fi
 	same "$(ticket)" 1
-	if [[ $1 == restore ]]; then store_save; else pg_lag standby; fi
+	case $1 in
+	dump)		store_save ;;
+	template)	sql server -d postgres <<<'CREATE DATABASE copy TEMPLATE ids OWNER ids' ;;
+	standby)	pg_lag standby ;;
+	esac
 	same "$(ticket)" 2
-	if [[ $1 == restore ]]; then store_restore; else pg_fail_over standby; fi
+	case $1 in
+	dump)		store_restore ;;
+	template)	sql server -d postgres <<<'DROP DATABASE ids; ALTER DATABASE copy RENAME TO ids' ;;
+	standby)	pg_fail_over standby ;;
+	esac
 
 	same "$(elsewhere ticket) $(elsewhere ticket) $(elsewhere ticket)" '2 3 4'
 	denied 'that write is missing'
@@ -217,6 +229,7 @@ scenario 'a connection that the server has closed is made again, without an erro
 scenario 'a commit that was not confirmed gives no number, and is no rollback' lost_replies
 scenario 'a lock, a hung server and a hung resolver cost the usual timeout' hangs
 scenario 'of several hosts, only the primary is used' several_hosts
-scenario 'later writes do not hide what a restore lost' overtaken restore
+scenario 'later writes do not hide what a restore lost' overtaken dump
+scenario 'nor what a copy of the database lacked' overtaken template
 scenario 'nor what a standby lacked' overtaken standby
 finish

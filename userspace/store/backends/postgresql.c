@@ -25,7 +25,9 @@
 /* With its schema, since roles with different search paths must find one table. */
 #define TABLE "public.snowflake_store"
 
-#define WRITER(xid) "concat(extract(epoch FROM pg_postmaster_start_time()), ' ', " xid ")"
+#define DATABASE "(SELECT oid FROM pg_database WHERE datname = current_database())"
+#define WRITER(xid) \
+	"concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), " DATABASE ", " xid ")"
 #define THIS_WRITER WRITER("pg_current_xact_id()::xid")
 #define JUMP "(1 + random() * 1e12)::bigint"
 #define ONLY(revision) "int8multirange(int8range(" revision ", " revision ", '[]'))"

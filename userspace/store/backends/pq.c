@@ -58,7 +58,7 @@ static int check_options(const PQconninfoOption *options, struct fault *fault)
 	bool has_secret = strchr(option(options, "dbname"), '@');
 
 	for (const PQconninfoOption *o = options; o->keyword; o++)
-		has_secret |= o->val && *o->dispchar == '*';
+		has_secret |= o->val && (*o->dispchar == '*' || strcasestr(o->val, "password="));
 	if (has_secret)
 		return fail(
 			fault, EINVAL,
@@ -87,6 +87,11 @@ char *pq_servers(const char *conninfo, struct fault *fault)
 			"postgresql has bad syntax or an unknown keyword; it is a connection string of libpq, such as 'host=db dbname=ids'");
 		return NULL;
 	}
+	/* libpq would fill in from these what @conninfo leaves out, and so choose another store. */
+	unsetenv("PGHOSTADDR");
+	unsetenv("PGPORT");
+	unsetenv("PGSERVICE");
+
 	count = check_options(options, fault);
 	out = allocated(open_memstream(&names, &size));
 	for (int n = 0; n < count; n++) {
