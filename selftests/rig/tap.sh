@@ -179,6 +179,6 @@ prints_ids()
 	[[ ! -e /dev/snowflake ]] || before=$(</dev/snowflake)
 	ids=$("$@")
 	printf '%s\n' "$before" "$ids" | sort -cnu
-	((before == 0 || ${ids##*$'\n'} < $(</dev/snowflake)))
+	((before == 0)) || ((${ids##*$'\n'} < $(</dev/snowflake)))
 	same "$(for each in $ids; do echo $((each >> 12 & 1023)); done | xargs)" '7 7 7 7'
 }
