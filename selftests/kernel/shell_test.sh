@@ -53,31 +53,40 @@ sysfs()
 	same "$(</sys/module/snowflake/parameters/machine_id)" 7
 }
 
-# With two ids in a tick, at least one of five reads has to wait.
+# Loads the module at the start of a tick that has two ids and lasts a minute.
+load_two()
+{
+	load machine_id=7 tick_ms=60000 sequence_bits=1 epoch_ms=0 "not_before_ms=$((($(date +%s) / 60 + 2) * 60000))"
+}
+
+# Prints both ids, and is turned away from a third.
+take_three()
+{
+	cat
+	cat
+	fails dd iflag=nonblock status=none
+}
+
 fdinfo()
 {
-	local info
-
-	load machine_id=7 tick_ms=1000 sequence_bits=1
+	load_two
 	exec 3</dev/snowflake 4<&3 5</dev/snowflake
-	bash -c 'for i in 1 2 3 4 5; do cat; done' <&3
-	info=$(grep -h ^snowflake- /proc/self/fdinfo/{3,4,5} | cut -f 2 | xargs)
-	same "$info" "1 5 $(<$SYS/waits) 1 5 $(<$SYS/waits) 2 0 0"
-	(($(<$SYS/waits)))
+	take_three <&3
+	same "$(grep -h ^snowflake- /proc/self/fdinfo/{3,4,5} | cut -f 2 | xargs)" '1 2 1 1 2 1 2 0 0'
 }
 
 tracepoints()
 {
-	local tracing=/sys/kernel/tracing id trace
+	local tracing=/sys/kernel/tracing ids trace
 
-	load machine_id=7 tick_ms=1000 sequence_bits=1
+	load_two
 	[[ -e $tracing/trace ]] || mount -t tracefs none $tracing
 	echo 1 >$tracing/events/snowflake/enable
-	id=$(cat /dev/snowflake{,,,,} | tail -n 1)
+	ids=$(take_three </dev/snowflake)
 	trace=$(cat $tracing/trace)
 	echo 0 >$tracing/events/snowflake/enable
-	grep "cat-.*snowflake_draw: first=$id count=1" <<<"$trace"
-	grep 'cat-.*snowflake_wait: want=1 sleeps=1' <<<"$trace"
+	same "$(sed -n 's/.*cat-.*snowflake_draw: first=\([0-9]*\) count=1$/\1/p' <<<"$trace")" "$ids"
+	grep 'dd-.*snowflake_wait: want=1 sleeps=0' <<<"$trace"
 }
 
 # rereads PROGRAM ARGUMENT...: it seeks to the start and prints an id, 100 times.

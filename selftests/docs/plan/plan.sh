@@ -54,6 +54,6 @@ follows()
 check 'the ranges cover 0 to 1023 once, in multiples of 16' is_a_partition
 check 'hosts that are numbered by hand' follows 'by hand' '(machine[-_]id[= ]+)' -v backfill
 check 'pools in Kubernetes' follows Kubernetes '(pool[= ]+)' '^[^:]*kubernetes'
-check 'other pools' follows etcd '(pool[= ]+)' -v '^[^:]*kubernetes'
+check 'other pools' follows 'other fleet' '(pool[= ]+)' -v '^[^:]*kubernetes'
 check 'old rows' follows backfill '(machine-id |compose\(created_at, )' 'backfill|compose'
 finish
