@@ -17,7 +17,7 @@ trap 'rm -rf "$scratch"' EXIT
 # files PATTERN
 files()
 {
-	git ls-files --cached --others --exclude-standard -- $here $here/../{client,serve/bench} \
+	git ls-files --cached --others --exclude-standard -- $here $here/../{client,docs/guide,serve/bench} \
 		userspace/examples userspace/bindings/{native,python,go,java,node} | grep -E "$1"
 }
 
