@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../util/machine.h"
 #include "../snowflake/command.h"
 #include "../snowflake/device.h"
 #include "../snowflake/layout.h"
@@ -175,8 +176,7 @@ static bool host_has(uint64_t machine)
 		info.machine_id = sysfs_number(SYSFS "machine_id", SNOWFLAKE_NO_MACHINE);
 		info.machine_count = sysfs_number(SYSFS "machine_count", 1);
 	}
-	return machine >= info.machine_id &&
-	       machine - info.machine_id < device_machine_count(&info);
+	return machine >= info.machine_id && machine - info.machine_id < machine_count(&info);
 }
 
 static int backfill(struct args *args)

@@ -20,10 +20,4 @@ _Noreturn void device_fail(int error);
  */
 int device_administer(unsigned int request, void *arg, const char *command);
 
-/* A module before 0.4.0 reports 0. */
-static inline uint64_t device_machine_count(const struct snowflake_info *info)
-{
-	return info->machine_count ?: 1;
-}
-
 #endif /* CLI_DEVICE_H */

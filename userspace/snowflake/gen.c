@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../util/machine.h"
 #include "../util/number.h"
 #include "../util/output.h"
 #include "command.h"
@@ -155,7 +156,7 @@ static void open_device(struct job *job, unsigned int flags, const struct snowfl
 	err = job->sf ? snowflake_get_info(job->sf, &info, sizeof(info)) : -errno;
 	if (err || !job->sf)
 		device_fail(err);
-	job->batch = MIN(job->batch, device_machine_count(&info) << info.layout.sequence_bits);
+	job->batch = MIN(job->batch, machine_count(&info) << info.layout.sequence_bits);
 	job->layout = stated ? *stated : info.layout;
 	err = stated ? snowflake_use_layout(job->sf, stated) : 0;
 	if (err)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../util/machine.h"
 #include "../util/output.h"
 #include "command.h"
 #include "device.h"
@@ -55,7 +56,7 @@ static int grant(struct args *args)
 	req.incarnation = info.incarnation;
 	req.machine_id = layout_machine_option(&info.layout, "--machine-id", machine_id);
 	req.machine_count = info.machine_count;
-	if (req.machine_id % device_machine_count(&info))
+	if (req.machine_id % machine_count(&info))
 		die(EXIT_USAGE,
 		    "--machine-id %llu is not a multiple of the module's machine_count=%llu",
 		    req.machine_id, info.machine_count);

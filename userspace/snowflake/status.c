@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../util/machine.h"
 #include "../util/output.h"
 #include "command.h"
 #include "device.h"
@@ -51,7 +52,7 @@ static struct status_counter status_counter(const struct snowflake_info *info, u
 /* Ids a second, when every tick is full. */
 static double ceiling(const struct snowflake_info *info)
 {
-	uint64_t capacity = device_machine_count(info) << info->layout.sequence_bits;
+	uint64_t capacity = machine_count(info) << info->layout.sequence_bits;
 
 	return (double)capacity * MS_PER_S / info->layout.tick_ms;
 }
@@ -139,15 +140,10 @@ static void print_text(const struct status *status)
 /* @text is printable ASCII. If there is none, the value is null. */
 static void json_string(const char *key, const char *text)
 {
-	if (!text || !*text) {
+	if (text && *text)
+		print_json_string(key, text);
+	else
 		print(",\"%s\":null", key);
-		return;
-	}
-
-	print(",\"%s\":\"", key);
-	for (; *text; text++)
-		print("%s%c", *text == '"' || *text == '\\' ? "\\" : "", *text);
-	print("\"");
 }
 
 static void json_number(const char *key, int64_t value, bool known)
@@ -183,7 +179,7 @@ static void json_module(const struct snowflake_info *info, const struct daemon_s
 
 	json_string("state", snowflake_state_name(info->state));
 	json_number("machine_id", info->machine_id, info->machine_id != SNOWFLAKE_NO_MACHINE);
-	json_number("machine_count", device_machine_count(info), true);
+	json_number("machine_count", machine_count(info), true);
 	print(",\"ceiling\":%.15g", ceiling(info));
 	json_layout(&info->layout);
 	json_number("offset_ns", info->offset_ns, true);
@@ -250,7 +246,7 @@ static void metrics_layout(const struct snowflake_layout *layout)
 
 static void metrics_machines(const struct snowflake_info *info)
 {
-	uint64_t count = device_machine_count(info);
+	uint64_t count = machine_count(info);
 
 	gauge("machine_ids", "How many machine ids the host has.");
 	print(" %" PRIu64 "\n", count);

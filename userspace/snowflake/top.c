@@ -146,14 +146,6 @@ static void json_counts(const struct sample *sample, const struct row *row)
 	      rate(sample, row->ids), row->waits);
 }
 
-static void json_text(const char *key, const char *ascii)
-{
-	print(",\"%s\":\"", key);
-	for (; *ascii; ascii++)
-		print("%s%c", *ascii == '"' || *ascii == '\\' ? "\\" : "", *ascii);
-	print("\"");
-}
-
 static void print_json(struct sample *sample)
 {
 	struct usage_process process;
@@ -168,9 +160,9 @@ static void print_json(struct sample *sample)
 		print("%s", comma);
 		json_counts(sample, row);
 		print(",\"pid\":%d,\"shared\":%s", row->pid, row->shared ? "true" : "false");
-		json_text("user", process.user);
-		json_text("command", process.name);
-		json_text("cgroup", process.cgroup);
+		print_json_string("user", process.user);
+		print_json_string("command", process.name);
+		print_json_string("cgroup", process.cgroup);
 		print("}");
 		comma = ",";
 	}

@@ -11,6 +11,7 @@
 #include <linux/snowflake_layout.h>
 
 #include "../store/store.h"
+#include "../util/machine.h"
 
 /* A name of 64 bytes, each of them escaped. */
 #define RECORD_HOST_MAX 256
@@ -46,12 +47,6 @@ bool record_overlaps(const struct record *record, uint64_t first, uint64_t last)
 /* Can a host whose records are like @ours use a store that has @theirs? 0 or -EBADMSG. */
 int record_check(const struct store *store, const struct record *theirs, const struct record *ours,
 		 struct fault *fault);
-
-/* A module from before machine_count reports 0. */
-static inline uint64_t machine_count(const struct snowflake_info *info)
-{
-	return info->machine_count ?: 1;
-}
 
 void record_format(const struct record *record, struct value *out);
 /* 0 or -EBADMSG. */

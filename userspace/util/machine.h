@@ -10,4 +10,10 @@
 uint64_t layout_machine_option(const struct snowflake_layout *layout, const char *option,
 			       const char *text);
 
+/* A module before 0.4.0 reports 0. */
+static inline uint64_t machine_count(const struct snowflake_info *info)
+{
+	return info->machine_count ?: 1;
+}
+
 #endif /* UTIL_MACHINE_H */

@@ -31,6 +31,14 @@ void print(const char *format, ...)
 		write_failed();
 }
 
+void print_json_string(const char *key, const char *text)
+{
+	print(",\"%s\":\"", key);
+	for (; *text; text++)
+		print("%s%c", *text == '"' || *text == '\\' ? "\\" : "", *text);
+	print("\"");
+}
+
 void output_put(const void *data, size_t size)
 {
 	if (fwrite(data, 1, size, stdout) != size)

@@ -7,6 +7,9 @@
 
 PRINTF_LIKE(1) void print(const char *format, ...);
 
+/* A member that follows another in a JSON object. @text has no control characters. */
+void print_json_string(const char *key, const char *text);
+
 void output_put(const void *data, size_t size);
 
 /* Writes at once, past the buffer. */
