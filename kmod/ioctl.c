@@ -14,8 +14,7 @@
 #include "status.h"
 
 #define STRUCT_SIZE_MAX	4096
-#define DRAW_FLAGS	(SNOWFLAKE_DRAW_STRICT | SNOWFLAKE_DRAW_NOWAIT | SNOWFLAKE_DRAW_CATCH_UP | \
-			 SNOWFLAKE_DRAW_ANY_STRIDE)
+#define DRAW_FLAGS	(SNOWFLAKE_DRAW_STRICT | SNOWFLAKE_DRAW_NOWAIT | SNOWFLAKE_DRAW_CATCH_UP)
 
 /*
  * When a structure grows, the old size must still be taken, and no more than the
@@ -37,11 +36,11 @@ static int get_size(void __user *arg, u32 min, u32 *size)
 	return *size > STRUCT_SIZE_MAX ? -E2BIG : 0;
 }
 
-static __always_inline int get_struct(void *req, size_t known, void __user *arg)
+static __always_inline int get_struct(void *req, size_t known, u32 min, void __user *arg)
 {
 	u32 size;
 
-	return get_size(arg, known, &size) ?: copy_struct_from_user(req, known, arg, size);
+	return get_size(arg, min, &size) ?: copy_struct_from_user(req, known, arg, size);
 }
 
 static bool draw_is_valid(u32 flags, u32 count, u32 padding)
@@ -72,7 +71,7 @@ static long ioctl_fetch(struct snowflake_client *client, unsigned int flags, voi
 	struct snowflake_buffer to = {};
 	int err;
 
-	err = get_struct(&req, sizeof(req), arg);
+	err = get_struct(&req, sizeof(req), sizeof(req), arg);
 	if (err)
 		return err;
 	if (!draw_is_valid(req.flags, req.count, req.padding))
@@ -86,15 +85,6 @@ static long ioctl_fetch(struct snowflake_client *client, unsigned int flags, voi
 	return snowflake_batch_fill(client, &to, flags | req.flags);
 }
 
-/* How many of @count positions from @first on one answer to @req can hold. */
-static u64 reservable(const struct snowflake_reserve *req, u64 first, u64 count)
-{
-	if (likely(snowflake_params.machine_count == 1) ||
-	    !snowflake_sequence_shift(&snowflake_params.layout))
-		return count;
-	return req->flags & SNOWFLAKE_DRAW_ANY_STRIDE ? snowflake_ids_even(first, count) : 1;
-}
-
 static long ioctl_reserve(struct snowflake_client *client, unsigned int flags, void __user *arg)
 {
 	u64 incarnation = snowflake_incarnation_read();
@@ -102,19 +92,19 @@ static long ioctl_reserve(struct snowflake_client *client, unsigned int flags, v
 	struct snowflake_ids ids;
 	int err;
 
-	err = get_struct(&req, sizeof(req), arg);
+	err = get_struct(&req, sizeof(req), sizeof(req), arg);
 	if (err)
 		return err;
 	if (!draw_is_valid(req.flags, req.count, req.padding))
 		return -EINVAL;
 
-	/* Ask for what should fit, and drop what does not. */
-	if (unlikely(snowflake_params.machine_count > 1))
-		req.count = reservable(&req, snowflake_cursor_read(), req.count);
+	/* A run steps through the sequence, but here the next id has the next machine id. */
+	if (unlikely(snowflake_params.machine_count > 1) &&
+	    snowflake_sequence_shift(&snowflake_params.layout))
+		req.count = 1;
 	err = snowflake_draw(client, req.count, flags | req.flags | SNOWFLAKE_DRAW_STRICT, &ids);
 	if (err)
 		return err;
-	ids.run.count = reservable(&req, ids.run.first, ids.run.count);
 
 	/* A run whose tick ended on the way here can be used at once, but not kept. */
 	if (ids.run.count > 1 && !snowflake_expiry_arm(ids.permit.generation, ids.permit.tick))
@@ -135,11 +125,9 @@ static long ioctl_reserve(struct snowflake_client *client, unsigned int flags, v
 static long ioctl_grant(void __user *arg)
 {
 	struct snowflake_grant req;
-	u32 size;
 	int err;
 
-	err = get_size(arg, offsetofend(struct snowflake_grant, not_after_ms), &size) ?:
-	      copy_struct_from_user(&req, sizeof(req), arg, size);
+	err = get_struct(&req, sizeof(req), offsetofend(struct snowflake_grant, not_after_ms), arg);
 	if (err)
 		return err;
 	return req.flags ? -EINVAL : snowflake_grant_set(&req);
@@ -150,7 +138,7 @@ static long ioctl_revoke(void __user *arg)
 	struct snowflake_revoke req;
 	int err;
 
-	err = get_struct(&req, sizeof(req), arg);
+	err = get_struct(&req, sizeof(req), sizeof(req), arg);
 	if (err)
 		return err;
 	if (req.flags)

@@ -210,15 +210,17 @@ u64 snowflake_queue_room(const struct snowflake_poller *poller, u64 tick)
 	const struct snowflake_waiter *waiter = &poller->waiter;
 	/* Between two batches, what is left belongs to those who are still queued. */
 	u64 unreserved = queue.nr_queued ? 0 : snowflake_cursor_room(tick, reserved());
-	u64 own_late = min3((u64)in_round(waiter->tenant)->nr_late, late_max(), promised_late());
+	u64 own_late;
 
 	lockdep_assert_held(&queue_lock);
 
 	if (waiter->turn != SNOWFLAKE_TURN_READY)
 		return unreserved;
-	if (is_late(waiter))
-		return min(unreserved + 1, snowflake_cursor_room(tick, promised() - own_late));
-	return min(unreserved + waiter->count, snowflake_cursor_room(tick, 0));
+	if (!is_late(waiter))
+		return min(unreserved + waiter->count, snowflake_cursor_room(tick, 0));
+
+	own_late = min3((u64)in_round(waiter->tenant)->nr_late, late_max(), promised_late());
+	return min(unreserved + 1, snowflake_cursor_room(tick, promised() - own_late));
 }
 
 static void wake(struct snowflake_waiter *waiter, __poll_t events)

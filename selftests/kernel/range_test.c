@@ -52,7 +52,7 @@ TEST_F(range, a_tick_holds_every_sequence_of_every_machine_id)
 	EXPECT_EQ(-EAGAIN, draw_fetch(self->fd, self->ids, 1, SNOWFLAKE_DRAW_NOWAIT));
 }
 
-TEST_F(range, reserved_runs_stay_inside_it_and_lose_nothing)
+TEST_F(range, a_fill_stays_inside_it_and_loses_nothing)
 {
 	struct snowflake *sf = snowflake_open(NULL, SNOWFLAKE_NONBLOCK);
 
@@ -62,6 +62,24 @@ TEST_F(range, reserved_runs_stay_inside_it_and_lose_nothing)
 	EXPECT_TRUE(are_of_range(self->ids, ALL, 48));
 	EXPECT_EQ(-EAGAIN, snowflake_fill(sf, self->ids, ALL));
 	EXPECT_EQ(-EMSGSIZE, snowflake_fill(sf, self->ids, ALL + 1));
+}
+
+TEST_F(range, a_fill_has_the_stated_epoch)
+{
+	struct snowflake *later = snowflake_open(NULL, 0), *future = snowflake_open(NULL, 0);
+	struct snowflake_layout stated = layout;
+
+	stated.epoch_ms += layout.tick_ms;
+	ASSERT_EQ(0, snowflake_use_layout(later, &stated));
+	ASSERT_EQ(0, snowflake_fill(later, self->ids, 100));
+	for (int i = 0; i < 100; i++)
+		self->ids[i] += 1ULL << snowflake_time_shift(&layout);
+	ASSERT_EQ(1, draw_fetch(self->fd, self->ids + 100, 1, 0));
+	EXPECT_TRUE(are_of_range(self->ids, 101, 48));
+
+	stated.epoch_ms = tick_ms_from_now(self->fd, 2);
+	ASSERT_EQ(0, snowflake_use_layout(future, &stated));
+	EXPECT_EQ(-EDOM, snowflake_fill(future, self->ids, 100));
 }
 
 /* As the packages for Go and Java do. */

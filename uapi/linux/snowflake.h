@@ -241,8 +241,6 @@ struct snowflake_info {
  * SNOWFLAKE_IOC_FETCH do this by themselves. Known to modules that report a machine_count.
  */
 #define SNOWFLAKE_DRAW_CATCH_UP	(1U << 2)
-/* The caller uses the stride of a reserved run, whatever it is. Known to the same modules. */
-#define SNOWFLAKE_DRAW_ANY_STRIDE	(1U << 3)
 
 /**
  * struct snowflake_fetch - SNOWFLAKE_IOC_FETCH
@@ -278,9 +276,9 @@ struct snowflake_fetch {
  * @generation, which it never does if their tick has ended already, and must
  * never be used by both sides of a fork.
  *
- * A run normally steps through the sequence. With SNOWFLAKE_LAYOUT_MACHINE_LOW and a
- * machine_count over 1, the next id has the next machine id instead. A run then has one
- * id, or with SNOWFLAKE_DRAW_ANY_STRIDE up to machine_count of them.
+ * A run steps through the sequence. With SNOWFLAKE_LAYOUT_MACHINE_LOW and a machine_count
+ * over 1, the next id has the next machine id instead, so a run has only one id. Draw
+ * batches with SNOWFLAKE_IOC_FETCH there.
  */
 struct snowflake_reserve {
 	__u32 size;

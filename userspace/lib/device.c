@@ -67,16 +67,14 @@ void snowflake_device_unshare(struct snowflake_device *device)
 	}
 }
 
-int snowflake_device_reserve(struct snowflake_device *device, size_t count, unsigned int flags,
-			     struct snowflake_reserve *run)
+static int draw(struct snowflake_device *device, unsigned long request, void *arg)
 {
+	int result;
+
 	if (device->refusal)
 		return device->refusal;
 
-	*run = (struct snowflake_reserve){ .size = sizeof(*run),
-					   .flags = flags,
-					   .count = MIN(count, SNOWFLAKE_BATCH_MAX) };
-	while (ioctl(device->fd, SNOWFLAKE_IOC_RESERVE, run)) {
+	while ((result = ioctl(device->fd, request, arg)) < 0) {
 		int err = -errno;
 
 		if (err == -EAGAIN && !__atomic_load_n(&device->lent, __ATOMIC_RELAXED))
@@ -84,7 +82,38 @@ int snowflake_device_reserve(struct snowflake_device *device, size_t count, unsi
 		if (err != -EINTR)
 			return err;
 	}
+	return result;
+}
+
+int snowflake_device_reserve(struct snowflake_device *device, size_t count, unsigned int flags,
+			     struct snowflake_reserve *run)
+{
+	int err;
+
+	*run = (struct snowflake_reserve){ .size = sizeof(*run),
+					   .flags = flags,
+					   .count = MIN(count, SNOWFLAKE_BATCH_MAX) };
+	err = draw(device, SNOWFLAKE_IOC_RESERVE, run);
+	if (err)
+		return err;
 
 	/* A run lies in one tick, so its first id speaks for all. */
 	return run->first + device->offset < device->limit ? 0 : -EDOM;
+}
+
+int snowflake_device_fetch(struct snowflake_device *device, uint64_t *ids, size_t count,
+			   unsigned int flags)
+{
+	struct snowflake_fetch req = { .size = sizeof(req),
+				       .flags = flags,
+				       .count = MIN(count, SNOWFLAKE_BATCH_MAX),
+				       .ids = (uintptr_t)ids };
+	int got = draw(device, SNOWFLAKE_IOC_FETCH, &req);
+
+	for (int i = 0; i < got; i++) {
+		ids[i] += device->offset;
+		if (ids[i] >= device->limit)
+			return -EDOM;
+	}
+	return got;
 }

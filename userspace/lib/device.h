@@ -63,6 +63,10 @@ void snowflake_device_unshare(struct snowflake_device *device);
 int snowflake_device_reserve(struct snowflake_device *device, size_t count, unsigned int flags,
 			     struct snowflake_reserve *run);
 
+/* The same for SNOWFLAKE_IOC_FETCH, but it adds @offset itself, and returns how many ids. */
+int snowflake_device_fetch(struct snowflake_device *device, uint64_t *ids, size_t count,
+			   unsigned int flags);
+
 /* Makes @layout the stated one. If that fails, so does every draw. In translate.c. */
 int snowflake_device_translate(struct snowflake_device *device,
 			       const struct snowflake_layout *layout);

@@ -5,6 +5,7 @@
  */
 
 #include <errno.h>
+#include <linux/snowflake_layout.h>
 #include <string.h>
 
 #include "cache.h"
@@ -31,24 +32,39 @@ static void write_run(uint64_t *ids, uint64_t id, uint64_t stride, size_t count)
 		ids[done] = id + done * stride;
 }
 
-/* A reservation is strict, so these are above what this thread drew by other handles. */
+/* Returns how many. Being strict, they are above what this thread drew by other handles. */
+static int fill_some(struct snowflake_device *device, uint64_t *ids, size_t count,
+		     unsigned int flags)
+{
+	struct snowflake_reserve run;
+	int err;
+
+	/* Here a run would have one id. */
+	if (device->machine_count > 1 && snowflake_sequence_shift(&device->host))
+		return snowflake_device_fetch(device, ids, count, flags | SNOWFLAKE_DRAW_STRICT);
+
+	err = snowflake_device_reserve(device, count, flags, &run);
+	if (err)
+		return err;
+	write_run(ids, run.first + device->offset, run.stride, run.count);
+	return run.count;
+}
+
 static int fill_once(struct snowflake *sf, uint64_t *ids, size_t count)
 {
-	/* A module that reports no count knows neither flag. */
-	unsigned int flags = sf->device.machine_count ? SNOWFLAKE_DRAW_ANY_STRIDE : 0;
+	unsigned int flags = 0;
 
 	while (count) {
-		struct snowflake_reserve run;
-		int err = snowflake_device_reserve(&sf->device, count, flags, &run);
+		int got = fill_some(&sf->device, ids, count, flags);
 
-		if (err)
-			return err;
+		if (got < 0)
+			return got;
 		snowflake_mark_drawn(sf);
-		write_run(ids, run.first + sf->device.offset, run.stride, run.count);
-		ids += run.count;
-		count -= run.count;
-		if (flags)
-			flags |= SNOWFLAKE_DRAW_CATCH_UP;
+		ids += got;
+		count -= got;
+		/* A module that reports no count does not know this flag. */
+		if (sf->device.machine_count)
+			flags = SNOWFLAKE_DRAW_CATCH_UP;
 	}
 	return 0;
 }
