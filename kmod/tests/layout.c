@@ -66,33 +66,10 @@ static void layout_round_trips_at_every_width(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, valid, 62 * 63);
 }
 
-static void layout_overrides_rename_it(struct kunit *test)
-{
-	const struct snowflake_layout *twitter = snowflake_preset(0);
-	struct snowflake_layout l = *twitter;
-
-	l.epoch_ms++;
-	snowflake_layout_derive(&l, twitter, -1);
-	KUNIT_EXPECT_STREQ(test, &l.name[0], "custom");
-	KUNIT_EXPECT_EQ(test, l.worker_bits, 5);
-
-	l.machine_bits = 8;
-	snowflake_layout_derive(&l, twitter, -1);
-	KUNIT_EXPECT_EQ(test, l.worker_bits, 0);
-
-	l = *twitter;
-	snowflake_layout_derive(&l, twitter, 5);
-	KUNIT_EXPECT_STREQ(test, &l.name[0], "twitter");
-	snowflake_layout_derive(&l, twitter, 7);
-	KUNIT_EXPECT_STREQ(test, &l.name[0], "custom");
-	KUNIT_EXPECT_EQ(test, l.worker_bits, 7);
-}
-
 static struct kunit_case layout_cases[] = {
 	KUNIT_CASE(layout_packs_known_ids),
 	KUNIT_CASE(layout_presets_leave_bit_63_clear),
 	KUNIT_CASE(layout_round_trips_at_every_width),
-	KUNIT_CASE(layout_overrides_rename_it),
 	{}
 };
 

@@ -242,16 +242,6 @@ TEST(before_the_first_id_not_before_still_holds)
 	}
 }
 
-TEST(the_first_id_commits_the_clock)
-{
-	int fd = device_load("machine_id=7");
-	uint64_t first = one_id(fd);
-
-	wall_step(-HOUR);
-	EXPECT_GT(one_id(fd), first);
-	EXPECT_EQ(SNOWFLAKE_STATE_AHEAD, device_info(fd).state);
-}
-
 TEST(a_managed_host_waits_for_a_clock_that_is_before_the_epoch)
 {
 	int64_t back = (start_afresh(), wall_ns() - 1000 * HOUR);

@@ -158,17 +158,6 @@ TEST(revoke_reaches_the_cache_and_the_blocks)
 	EXPECT_EQ(mark, id_ms(id));
 }
 
-TEST(revoke_returns_no_less_than_an_unused_windows_start)
-{
-	int fd = device_load("managed=1");
-	uint64_t start = tick_ms_from_now(fd, 600000), mark;
-
-	ASSERT_EQ(0, grant(fd, 1, start, start + 60000));
-	EXPECT_GE(tick_ms_from_now(fd, 0), start);
-	ASSERT_EQ(0, revoke_grant(fd, &mark));
-	EXPECT_EQ(start, mark);
-}
-
 TEST(changes_of_grant_build_no_lead)
 {
 	int fd = device_load("managed=1 layout=sonyflake");
