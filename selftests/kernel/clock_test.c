@@ -135,14 +135,12 @@ TEST(a_forward_step_ends_a_cached_run)
 {
 	int fd = device_load_slow(60000, "machine_id=7");
 	struct snowflake *sf = snowflake_open(NULL, 0);
-	uint64_t id, tick;
+	uint64_t tick;
 
-	for (int i = 0; i < 70; i++)
-		ASSERT_EQ(0, snowflake_next(sf, &id));
+	warm_up(sf);
 	wall_step(600 * SECOND);
 	tick = tick_ms_from_now(fd, 0);
-	ASSERT_EQ(0, snowflake_next(sf, &id));
-	EXPECT_EQ(tick, id_ms(id));
+	EXPECT_EQ(tick, id_ms(next_id(sf)));
 }
 
 TEST(forward_by_10_min_is_followed_at_once)
@@ -260,10 +258,8 @@ TEST(a_managed_host_waits_for_a_clock_that_is_before_the_epoch)
 	EXPECT_TRUE(ids_follow_wall(fd));
 }
 
-static void set_tick(int microseconds)
+static void adjust(struct timex change)
 {
-	struct timex change = { .modes = ADJ_TICK, .tick = microseconds };
-
 	MUST(adjtimex(&change) >= 0);
 }
 
@@ -273,22 +269,15 @@ TEST(the_fastest_slews_are_followed)
 	int fd = device_load("machine_id=7"), wrong = 0;
 
 	for (int tick = 9000; tick <= 11000; tick += 2000) {
-		set_tick(tick);
+		adjust((struct timex){ .modes = ADJ_TICK, .tick = tick });
 		for (int i = 0; i < 300; i++) {
 			/* Busy, and then idle. */
 			usleep(i < 297 ? 2000 : 95000);
 			wrong += !ids_follow_wall(fd);
 		}
 	}
-	set_tick(10000);
+	adjust((struct timex){ .modes = ADJ_TICK, .tick = 10000 });
 	EXPECT_EQ(0, wrong);
-}
-
-static void set_frequency(int ppm)
-{
-	struct timex change = { .modes = ADJ_FREQUENCY, .freq = ppm * 65536L };
-
-	MUST(adjtimex(&change) >= 0);
 }
 
 /* Unsteered, 5 s at 500 ppm would be 2.5 ms. */
@@ -297,13 +286,13 @@ TEST(frequency_changes_are_followed)
 	for (int ppm = -500; ppm <= 500; ppm += 1000) {
 		int fd = under_load("", 0);
 
-		set_frequency(ppm);
+		adjust((struct timex){ .modes = ADJ_FREQUENCY, .freq = ppm * 65536L });
 		for (int i = 0; i < 10; i++) {
 			usleep(500000);
 			EXPECT_LE(llabs(device_info(fd).offset_ns), 2 * MS);
 		}
 		EXPECT_TRUE(ids_follow_wall(fd));
-		set_frequency(0);
+		adjust((struct timex){ .modes = ADJ_FREQUENCY, .freq = 0 });
 		EXPECT_TRUE(crowd_stop(NULL));
 		close(fd);
 	}

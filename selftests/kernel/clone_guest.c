@@ -76,11 +76,6 @@ static pid_t start_reader(int fd, struct snowflake *sf, const char *scene)
 	_exit(snowflake_machine_of(&layout, batch[0]) == 7);
 }
 
-static void next_tick(int fd, uint64_t machine_id)
-{
-	MUST(!grant(fd, machine_id, tick_ms_from_now(fd, 1), SNOWFLAKE_FOREVER));
-}
-
 /* A cache and half a batch hold ids that the parent will use. */
 static void with_ids_in_hand(const char *scene)
 {
@@ -88,10 +83,9 @@ static void with_ids_in_hand(const char *scene)
 	struct snowflake *sf = snowflake_open(NULL, 0);
 	int machine_id = 8;
 	pid_t reader;
-	uint64_t id;
 
 	for (int i = 0; i < 200; i++)
-		MUST(!snowflake_next(sf, &id));
+		next_id(sf);
 	reader = start_reader(fd, sf, scene);
 	MUST(EVENTUALLY(10, device_info(fd).ids > 3000));
 	usleep(500000);
@@ -101,9 +95,9 @@ static void with_ids_in_hand(const char *scene)
 	if (!spawn()) {
 		usleep(500000);
 		for (;; usleep(200000))
-			next_tick(fd, machine_id++);
+			MUST(!grant(fd, machine_id++, tick_ms_from_now(fd, 1), SNOWFLAKE_FOREVER));
 	}
-	MUST(!snowflake_next(sf, &id) && snowflake_machine_of(&layout, id) != 7);
+	MUST(snowflake_machine_of(&layout, next_id(sf)) != 7);
 	MUST(reap(reader));
 }
 

@@ -167,10 +167,9 @@ static void run_event_loop(int count)
 
 void greedy_start(int count, enum greed greed)
 {
-	uint64_t waits;
 	int fd = device_open(0);
+	uint64_t waits = device_info(fd).waits;
 
-	waits = device_info(fd).waits;
 	for (int i = 0; i < (greed == GREED_POLLING ? 1 : count); i++) {
 		if (spawn())
 			continue;
@@ -250,7 +249,6 @@ void sort_runs(struct crowd_run *runs, size_t count)
 
 bool crowd_stop(struct crowd_result *result)
 {
-	static struct crowd_result own;
 	struct crowd_run *runs = NULL;
 	bool content = true;
 	size_t count = 0;
@@ -267,7 +265,8 @@ bool crowd_stop(struct crowd_result *result)
 	}
 	MUST(runs);
 	sort_runs(runs, count);
-	*(result ?: &own) = (struct crowd_result){ crowd_ids(), runs, count };
+	if (result)
+		*result = (struct crowd_result){ runs, count };
 
 	for (size_t i = 1; i < count; i++) {
 		if (runs[i].first <= runs[i - 1].last) {

@@ -26,7 +26,6 @@ struct crowd_run {
 };
 
 struct crowd_result {
-	uint64_t ids;
 	/* Sorted, and none overlaps another. */
 	struct crowd_run *runs;
 	size_t nr_runs;

@@ -40,6 +40,12 @@
 		met_ || (condition);                                     \
 	})
 
+/* The harness gives variants and longer time limits only to the tests of a fixture. */
+/* clang-format off */
+#define EMPTY_FIXTURE(name) \
+	FIXTURE(name) { int unused; }; FIXTURE_SETUP(name) {} FIXTURE_TEARDOWN(name) {}
+/* clang-format on */
+
 /* That of the module that device_load() loaded. */
 extern struct snowflake_layout layout;
 /* And the step between the ids of its runs. */
@@ -94,5 +100,22 @@ long sleeps(void);
 void *shared_memory(size_t size);
 /* Makes SIGALRM interrupt system calls every @ms; 0 stops it. */
 void interrupt_every(int ms);
+
+/* These two are here so that they follow their caller's SNOWFLAKE_INLINE. */
+static inline uint64_t next_id(struct snowflake *sf)
+{
+	uint64_t id = 0;
+
+	MUST(!snowflake_next(sf, &id));
+	return id;
+}
+
+/* Draws until this thread has a cached run that is part used, and returns the last id. */
+static inline uint64_t warm_up(struct snowflake *sf)
+{
+	for (int i = 1; i < 70; i++)
+		next_id(sf);
+	return next_id(sf);
+}
 
 #endif /* SELFTESTS_DEVICE_H */

@@ -12,14 +12,6 @@
 
 #include "device.h"
 
-static uint64_t next(struct snowflake *sf)
-{
-	uint64_t id = 0;
-
-	MUST(!snowflake_next(sf, &id));
-	return id;
-}
-
 /* A handle whose cache is part used, in a tick that outlasts any fork. */
 static struct snowflake *warm_handle(int *fd)
 {
@@ -28,8 +20,7 @@ static struct snowflake *warm_handle(int *fd)
 	*fd = device_load_slow(60000, "machine_id=7");
 	sf = snowflake_open(NULL, 0);
 	MUST(sf);
-	for (int i = 0; i < 70; i++)
-		next(sf);
+	warm_up(sf);
 	MUST(device_info(*fd).ids > 100);
 	return sf;
 }
@@ -51,7 +42,7 @@ static bool family_is_distinct(pid_t (*split)(void))
 		for (int i = 0; i < 10; i++) {
 			if (i == 1 && depth < 2 && !(child = split()))
 				break;
-			ids[depth * 10 + i] = next(sf);
+			ids[depth * 10 + i] = next_id(sf);
 		}
 		if (child || depth == 2)
 			break;
@@ -76,10 +67,10 @@ TEST(a_hot_handle_makes_no_system_call)
 {
 	int fd;
 	struct snowflake *sf = warm_handle(&fd);
-	uint64_t id = next(sf), drawn = device_info(fd).ids;
+	uint64_t id = next_id(sf), drawn = device_info(fd).ids;
 
 	for (int i = 1; i < 20; i++)
-		ASSERT_EQ(id + i, next(sf));
+		ASSERT_EQ(id + i, next_id(sf));
 	EXPECT_EQ(drawn, device_info(fd).ids);
 }
 
@@ -89,7 +80,7 @@ TEST(a_slow_caller_caches_nothing)
 	struct snowflake *sf = snowflake_open(NULL, 0);
 
 	for (int i = 0; i < 30; i++) {
-		next(sf);
+		next_id(sf);
 		usleep(3000);
 	}
 	EXPECT_EQ(30, device_info(fd).ids);
@@ -101,11 +92,10 @@ TEST(a_cached_run_ends_with_its_tick)
 	struct snowflake *sf = snowflake_open(NULL, 0);
 	int64_t tick;
 
-	for (int i = 0; i < 70; i++)
-		next(sf);
+	warm_up(sf);
 	usleep(1100000);
 	tick = tick_ms_from_now(fd, 0);
-	EXPECT_GE(id_ms(next(sf)), tick);
+	EXPECT_GE(id_ms(next_id(sf)), tick);
 }
 
 TEST(one_thread_rises_across_handles_and_batches)
@@ -121,7 +111,7 @@ TEST(one_thread_rises_across_handles_and_batches)
 
 		move_to_cpu(random());
 		if (random() % 10) {
-			ids[count++] = next(sf);
+			ids[count++] = next_id(sf);
 		} else {
 			ASSERT_EQ(0, snowflake_fill(sf, ids + count, 3));
 			count += 3;
@@ -134,16 +124,14 @@ static pthread_barrier_t barrier;
 
 static void *outlive_handle(void *handle)
 {
-	uint64_t id = 0;
+	uint64_t id = warm_up(handle);
 
-	for (int i = 0; i < 70; i++)
-		id = next(handle);
 	pthread_barrier_wait(&barrier);
 	pthread_barrier_wait(&barrier);
 
 	handle = snowflake_open(NULL, 0);
 	MUST(handle && snowflake_machine_of(&layout, id) == 7);
-	MUST(snowflake_machine_of(&layout, next(handle)) == 8);
+	MUST(snowflake_machine_of(&layout, next_id(handle)) == 8);
 	snowflake_close(handle);
 	return NULL;
 }
@@ -239,7 +227,7 @@ TEST(a_nonblocking_handle_never_waits_and_can_be_polled)
 	int fd = device_load_slow(60000, "machine_id=7");
 	struct snowflake *sf = snowflake_open(NULL, SNOWFLAKE_NONBLOCK);
 	struct pollfd ready = { .fd = snowflake_fd(sf), .events = POLLIN };
-	uint64_t id, last = next(sf), mark;
+	uint64_t id, last = next_id(sf), mark;
 	int64_t start;
 
 	drain_tick(fd);
@@ -248,7 +236,7 @@ TEST(a_nonblocking_handle_never_waits_and_can_be_polled)
 	EXPECT_EQ(0, poll(&ready, 1, 0));
 	wall_step(60 * SECOND);
 	ASSERT_EQ(1, poll(&ready, 1, 10000));
-	EXPECT_GT(next(sf), last);
+	EXPECT_GT(next_id(sf), last);
 
 	ASSERT_EQ(0, revoke_grant(fd, &mark));
 	start = uptime_ns();
@@ -395,8 +383,7 @@ TEST(a_layout_that_cannot_be_served_gets_no_id)
 		struct snowflake *sf = i == 0 ? other : i == 1 ? invalid : future;
 		int error = i == 0 ? -EPROTO : i == 1 ? -EINVAL : -EDOM;
 
-		for (int j = 0; j < 70; j++)
-			next(warm);
+		warm_up(warm);
 		EXPECT_EQ(error, snowflake_next(sf, &id));
 		EXPECT_EQ(error, snowflake_fill(sf, &id, 1));
 	}
@@ -416,11 +403,10 @@ TEST(a_stated_layout_ends_with_its_last_tick)
 	stated.time_bits = 1;
 	stated.epoch_ms = tick_ms_from_now(fd, -1);
 	ASSERT_EQ(0, snowflake_use_layout(brief, &stated));
-	EXPECT_EQ(1, snowflake_tick_of(&stated, next(brief)));
+	EXPECT_EQ(1, snowflake_tick_of(&stated, next_id(brief)));
 
 	wall_step(60 * SECOND);
-	for (int i = 0; i < 70; i++)
-		next(host);
+	warm_up(host);
 	EXPECT_EQ(-EDOM, snowflake_next(brief, &id));
 }
 

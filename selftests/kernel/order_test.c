@@ -17,22 +17,9 @@ static bool set_online(int cpu, bool online)
 	return file_write(path, online ? "1" : "0");
 }
 
-FIXTURE(device)
-{
-	int fd;
-};
+EMPTY_FIXTURE(hotplug);
 
-FIXTURE_SETUP(device)
-{
-	self->fd = device_load("machine_id=7");
-}
-
-FIXTURE_TEARDOWN(device)
-{
-	close(self->fd);
-}
-
-TEST_F_TIMEOUT(device, ten_million_ids_from_64_processes, 400)
+TEST_F_TIMEOUT(hotplug, ten_million_ids_from_64_processes, 400)
 {
 	int cpus = sysconf(_SC_NPROCESSORS_CONF), cycles = 0;
 	int64_t deadline = uptime_ns() + 300 * SECOND;
@@ -40,6 +27,7 @@ TEST_F_TIMEOUT(device, ten_million_ids_from_64_processes, 400)
 
 	if (access("/sys/devices/system/cpu/cpu1/online", W_OK))
 		SKIP(return, "no CPU can be taken off line");
+	device_load("machine_id=7");
 	crowd_start(64, CROWD_FLAT_OUT | CROWD_STEADY_WALL, 0);
 	while ((crowd_ids() < 10000000 || cycles < 3) && uptime_ns() < deadline) {
 		int cpu = 1 + cycles++ % (cpus - 1);
@@ -50,9 +38,9 @@ TEST_F_TIMEOUT(device, ten_million_ids_from_64_processes, 400)
 		usleep(100000);
 	}
 	ASSERT_TRUE(crowd_stop(&result));
-	EXPECT_GE(result.ids, 10000000);
+	EXPECT_GE(crowd_ids(), 10000000);
 	TH_LOG("%llu ids in %zu runs, %d CPUs taken off and on line",
-	       (unsigned long long)result.ids, result.nr_runs, cycles);
+	       (unsigned long long)crowd_ids(), result.nr_runs, cycles);
 }
 
 /* A long tick keeps each CPU's block alive while we are on the others. */
@@ -138,11 +126,11 @@ static void *share_files(void *slot)
 	return NULL;
 }
 
-TEST_F(device, threads_share_a_file_or_a_handle)
+TEST(threads_share_a_file_or_a_handle)
 {
 	pthread_t threads[THREADS];
 
-	shared.text = self->fd;
+	shared.text = device_load("machine_id=7");
 	shared.binary = device_open_binary(0);
 	shared.sf = snowflake_open(NULL, 0);
 	ASSERT_NE(NULL, shared.sf);

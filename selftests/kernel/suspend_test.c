@@ -96,16 +96,12 @@ TEST_F_TIMEOUT(sleep, with_a_warm_cache, 120)
 {
 	int fd = device_load_slow(3000, "machine_id=7");
 	struct snowflake *sf = snowflake_open(NULL, 0);
-	uint64_t id;
 	int64_t woke;
 
-	for (int i = 0; i < 70; i++)
-		ASSERT_EQ(0, snowflake_next(sf, &id));
+	warm_up(sf);
 	ASSERT_GT(device_info(fd).ids, 100);
 	woke = suspend() / MS;
-
-	ASSERT_EQ(0, snowflake_next(sf, &id));
-	EXPECT_GT(id_ms(id) + 3000, woke - 20);
+	EXPECT_GT(id_ms(next_id(sf)) + 3000, woke - 20);
 }
 
 TEST_HARNESS_MAIN

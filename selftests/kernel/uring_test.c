@@ -8,11 +8,12 @@
 
 static struct io_uring ring;
 
-static void ring_open(void)
+static struct io_uring_sqe *ring_request(void)
 {
 	/* The native guest turns it off, for the sake of programs that fork afterwards. */
 	file_write("/proc/sys/kernel/io_uring_disabled", "0");
 	MUST(ring.ring_fd || !io_uring_queue_init(4, &ring, 0));
+	return io_uring_get_sqe(&ring);
 }
 
 /* What the prepared request returned, or -ETIMEDOUT after @seconds. */
@@ -32,19 +33,16 @@ static int ring_run(int seconds)
 
 static int ring_read(int fd, void *buffer, size_t size, int seconds)
 {
-	ring_open();
-	io_uring_prep_read(io_uring_get_sqe(&ring), fd, buffer, size, 0);
+	io_uring_prep_read(ring_request(), fd, buffer, size, 0);
 	return ring_run(seconds);
 }
 
 /* Closes @fd and then reads on from the file's offset, so no close follows the read. */
 static int ring_read_registered(int fd, void *buffer, size_t size)
 {
-	struct io_uring_sqe *request;
+	struct io_uring_sqe *request = ring_request();
 
-	ring_open();
 	MUST(!io_uring_register_files(&ring, &fd, 1) && !close(fd));
-	request = io_uring_get_sqe(&ring);
 	io_uring_prep_read(request, 0, buffer, size, -1);
 	request->flags |= IOSQE_FIXED_FILE;
 	return ring_run(20);

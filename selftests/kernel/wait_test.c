@@ -37,10 +37,7 @@ static uint64_t open_and_poll(void)
 	return id;
 }
 
-FIXTURE(greedy)
-{
-	int unused;
-};
+EMPTY_FIXTURE(greedy);
 
 FIXTURE_VARIANT(greedy)
 {
@@ -50,14 +47,6 @@ FIXTURE_VARIANT(greedy)
 FIXTURE_VARIANT_ADD(greedy, sleepers){ GREED_SLEEPING };
 
 FIXTURE_VARIANT_ADD(greedy, pollers){ GREED_POLLING };
-
-FIXTURE_SETUP(greedy)
-{
-}
-
-FIXTURE_TEARDOWN(greedy)
-{
-}
 
 TEST_F_TIMEOUT(greedy, do_not_starve_a_latecomer_that_sleeps, 90)
 {
@@ -161,13 +150,13 @@ TEST(a_full_tick_means_sleeping)
 	EXPECT_GE(device_info(fd).waits, 4);
 }
 
-/* On PREEMPT_RT, a wait for a spinlock counts as a sleep too. */
-static bool on_preempt_rt(void)
+/* Is @text in the kernel's release or version? */
+static bool kernel_is(const char *text)
 {
 	struct utsname system;
 
 	MUST(!uname(&system));
-	return strstr(system.version, "PREEMPT_RT");
+	return strstr(system.release, text) || strstr(system.version, text);
 }
 
 /*
@@ -181,9 +170,8 @@ TEST_F_TIMEOUT(greedy, wake_only_those_who_are_served, 90)
 	};
 	atomic_long *slept = shared_memory(sizeof(*slept));
 	pid_t callers[CALLERS];
-	int fd, gate[2];
+	int fd = device_load("machine_id=7 tick_ms=50 sequence_bits=2"), gate[2];
 
-	fd = device_load("machine_id=7 tick_ms=50 sequence_bits=2");
 	greedy_start(1, variant->greed);
 	ASSERT_EQ(0, pipe(gate));
 	for (int i = 0; i < CALLERS; i++) {
@@ -203,27 +191,25 @@ TEST_F_TIMEOUT(greedy, wake_only_those_who_are_served, 90)
 	close(gate[1]);
 	for (int i = 0; i < CALLERS; i++)
 		ASSERT_TRUE(reap(callers[i]));
-	EXPECT_LE((long)*slept, on_preempt_rt() ? CALLERS * 2 : CALLERS * 12 / 10);
+	/* On PREEMPT_RT, a wait for a spinlock counts as a sleep too. */
+	EXPECT_LE((long)*slept, kernel_is("PREEMPT_RT") ? CALLERS * 2 : CALLERS * 12 / 10);
 }
 
 static void *call_the_library(void *sf)
 {
-	uint64_t id;
-
 	for (;;)
-		MUST(!snowflake_next(sf, &id));
+		next_id(sf);
+	return NULL;
 }
 
 /* Cut evenly, a tick would give them 20 ids each, and waking them would cost more than that. */
 TEST_F_TIMEOUT(greedy, leave_a_crowd_of_threads_shares_worth_waking_for, 120)
 {
+	int fd = device_load("machine_id=7 tick_ms=200");
+	struct snowflake *sf = snowflake_open(NULL, 0);
 	struct snowflake_info from, to;
-	struct snowflake *sf;
 	pthread_t thread;
-	int fd;
 
-	fd = device_load("machine_id=7 tick_ms=200");
-	sf = snowflake_open(NULL, 0);
 	greedy_start(1, variant->greed);
 	for (int i = 0; i < 200; i++)
 		ASSERT_EQ(0, pthread_create(&thread, NULL, call_the_library, sf));
@@ -258,25 +244,21 @@ TEST(idle_pollers_sleep)
 
 TEST_F_TIMEOUT(greedy, leave_an_occasional_caller_even_low_bits, 90)
 {
-	int seen[256] = { 0 }, most = 0, fd;
+	int fd = device_load("machine_id=7 tick_ms=5"), seen[256] = { 0 };
 
-	fd = device_load("machine_id=7 tick_ms=5");
 	greedy_start(1, variant->greed);
 	for (int i = 0; i < 100; i++) {
-		int count = ++seen[one_id(fd) % 256];
-
-		most = count > most ? count : most;
+		/* By chance, one of 256 values comes ten times in 100 once in two billion runs. */
+		ASSERT_LT(++seen[one_id(fd) % 256], 10);
 		usleep(15000);
 	}
-	/* By chance, one of 256 values comes ten times in 100 once in two billion runs. */
-	EXPECT_LT(most, 10);
 }
 
 /* It comes back at once, or only after the tick of its turn. */
 TEST_F_TIMEOUT(greedy, leave_a_nonblocking_caller_even_low_bits, 90)
 {
 	struct pollfd ready = { .events = POLLIN };
-	int seen[256] = { 0 }, most = 0;
+	int seen[256] = { 0 };
 	uint64_t id;
 
 	close(device_load("machine_id=7 tick_ms=5"));
@@ -287,10 +269,9 @@ TEST_F_TIMEOUT(greedy, leave_a_nonblocking_caller_even_low_bits, 90)
 			ASSERT_EQ(1, poll(&ready, 1, 20000));
 			usleep(i % 2 * 7000);
 		}
-		most = ++seen[id % 256] > most ? seen[id % 256] : most;
+		ASSERT_LT(++seen[id % 256], 10);
 		usleep(15000);
 	}
-	EXPECT_LT(most, 10);
 }
 
 /* More than one batch of wake-ups, first for ids and then for a refusal. */
@@ -324,33 +305,19 @@ static void join_throttled_group(void)
 	MUST(file_write("/tmp/groups/slow/cgroup.procs", "0"));
 }
 
-FIXTURE(throttled)
-{
-	int unused;
-};
-
-FIXTURE_SETUP(throttled)
-{
-}
-
-FIXTURE_TEARDOWN(throttled)
-{
-}
+EMPTY_FIXTURE(throttled);
 
 /* On one CPU, we sleep only if the other has lost it while it held a lock that we need. */
 TEST_F_TIMEOUT(throttled, holds_up_nobody, 120)
 {
 	atomic_int *calls = shared_memory(sizeof(*calls));
-	struct utsname system;
-	bool may_open;
+	/* Debian's kernels are not preempted inside the mutex of all misc devices. Ours are. */
+	bool may_open = kernel_is("-amd64");
 	long slept;
 	int now;
 
-	ASSERT_EQ(0, uname(&system));
-	if (on_preempt_rt())
+	if (kernel_is("PREEMPT_RT"))
 		SKIP(return, "every lock sleeps here, and lends its holder priority");
-	/* Debian's kernels are not preempted inside the mutex of all misc devices. Ours are. */
-	may_open = strstr(system.release, "-amd64");
 
 	close(device_load("machine_id=7"));
 	move_to_cpu(0);
