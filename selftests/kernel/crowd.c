@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <endian.h>
+#include <poll.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/epoll.h>
@@ -26,14 +28,6 @@ static struct crowd {
 	struct member members[];
 } * crowd;
 
-enum way {
-	BY_TEXT,
-	BY_READ,
-	BY_FETCH,
-	BY_NEXT,
-	BY_NEXT_AND_FILL
-};
-
 static int draw_next(struct snowflake *sf, uint64_t *ids, int count)
 {
 	for (int i = 0; i < count; i++) {
@@ -45,9 +39,28 @@ static int draw_next(struct snowflake *sf, uint64_t *ids, int count)
 	return count;
 }
 
-static int draw(enum way way, int fd, struct snowflake *sf, uint64_t *ids)
+static int draw_wide(struct snowflake *sf, uint64_t *ids, int count)
 {
-	int count = 1 + random() % (random() % 2 ? 4 : BATCH);
+	struct snowflake_wide values[count];
+	unsigned int bits = snowflake_time_shift(&layout);
+	int err = snowflake_wide_fill(sf, SNOWFLAKE_ULID, values, count);
+
+	/* A ULID has 48 bits of Unix time, and then the rest of its id. */
+	for (int i = 0; !err && i < count; i++) {
+		uint64_t time, rest;
+
+		memcpy(&time, values[i].bytes, 8);
+		memcpy(&rest, values[i].bytes + 6, 8);
+		ids[i] = ((be64toh(time) >> 16) - layout.epoch_ms) << bits |
+			 be64toh(rest) >> (64 - bits);
+	}
+	return err ?: count;
+}
+
+int draw_by(enum way way, int fd, struct snowflake *sf, uint64_t *ids, int count)
+{
+	struct snowflake_reserve req = { .size = sizeof(req), .count = count };
+	struct pollfd ready = { .fd = fd, .events = POLLIN };
 	long got;
 
 	switch (way) {
@@ -58,12 +71,21 @@ static int draw(enum way way, int fd, struct snowflake *sf, uint64_t *ids)
 		return got < 0 ? got : got / (long)sizeof(*ids);
 	case BY_FETCH:
 		return draw_fetch(fd, ids, count, random() % 4 ? 0 : SNOWFLAKE_DRAW_STRICT);
-	case BY_NEXT_AND_FILL:
-		if (random() % 2)
-			return snowflake_fill(sf, ids, count) ?: count;
-		/* fall through */
-	default:
+	case BY_RESERVE:
+		if (ioctl(fd, SNOWFLAKE_IOC_RESERVE, &req))
+			return -errno;
+		for (got = 0; got < req.count; got++)
+			ids[got] = req.first + got * req.stride;
+		return got;
+	case BY_POLL:
+		poll(&ready, 1, 1000);
+		return draw_fetch(fd, ids, count, SNOWFLAKE_DRAW_NOWAIT);
+	case BY_NEXT:
 		return draw_next(sf, ids, count);
+	case BY_FILL:
+		return snowflake_fill(sf, ids, count) ?: count;
+	default:
+		return draw_wide(sf, ids, count);
 	}
 }
 
@@ -95,7 +117,9 @@ static void work(struct member *self, enum way way)
 		/* Asking takes a lock, which would hide races if done each time. */
 		bool ask = random() % 16 == 0;
 		int64_t began = ask ? device_info(fd).clock_ns : 0;
-		int count = draw(way, fd, sf, ids);
+		int want = 1 + random() % (random() % 2 ? 4 : BATCH);
+		/* One that fills mixes that with single ids. */
+		int count = draw_by(way == BY_FILL && random() % 2 ? BY_NEXT : way, fd, sf, ids, want);
 
 		if (count < 0) {
 			MUST(count == -crowd->tolerated);
@@ -123,6 +147,8 @@ static void work(struct member *self, enum way way)
 
 void crowd_start(unsigned int members, unsigned int flags, int tolerated)
 {
+	static const enum way ways[CROWD_WAYS] = { BY_TEXT, BY_READ, BY_FETCH, BY_NEXT, BY_FILL };
+
 	MUST(members <= CROWD_MAX);
 	crowd = shared_memory(sizeof(*crowd) + members * sizeof(struct member));
 	crowd->size = members;
@@ -134,7 +160,7 @@ void crowd_start(unsigned int members, unsigned int flags, int tolerated)
 
 		if (!pid) {
 			srandom(i + 1);
-			work(&crowd->members[i], i % CROWD_WAYS);
+			work(&crowd->members[i], ways[i % CROWD_WAYS]);
 			_exit(0);
 		}
 		crowd->members[i].pid = pid;

@@ -10,8 +10,21 @@
 #include "device.h"
 
 #define CROWD_MAX 64
-/* How many ways there are to draw; member i uses way i % CROWD_WAYS. */
+/* A crowd of this many has a member for each way that crowds draw in. */
 #define CROWD_WAYS 5
+
+/* Those before BY_NEXT use a file, and the others the library. */
+enum way {
+	BY_TEXT,
+	BY_READ,
+	BY_FETCH,
+	BY_RESERVE,
+	BY_POLL,
+	BY_NEXT,
+	BY_FILL,
+	BY_WIDE,
+	NR_WAYS
+};
 
 enum crowd_flags {
 	/* Never pause. */
@@ -31,6 +44,8 @@ struct crowd_result {
 	size_t nr_runs;
 };
 
+/* Draws up to @count ids, and returns how many, or a negative error. */
+int draw_by(enum way way, int fd, struct snowflake *sf, uint64_t *ids, int count);
 void sort_runs(struct crowd_run *runs, size_t count);
 
 /* A member fails on any error but @tolerated, which may be 0. */

@@ -341,11 +341,16 @@ static void do_nothing(int signal)
 {
 }
 
+void interrupt_on(int signal)
+{
+	MUST(!sigaction(signal, &(struct sigaction){ .sa_handler = do_nothing }, NULL));
+}
+
 void interrupt_every(int ms)
 {
 	struct timeval period = { .tv_sec = ms / 1000, .tv_usec = ms % 1000 * 1000 };
 	struct itimerval timer = { period, period };
-	struct sigaction action = { .sa_handler = do_nothing };
 
-	MUST(!sigaction(SIGALRM, &action, NULL) && !setitimer(ITIMER_REAL, &timer, NULL));
+	interrupt_on(SIGALRM);
+	MUST(!setitimer(ITIMER_REAL, &timer, NULL));
 }

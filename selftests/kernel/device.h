@@ -98,7 +98,8 @@ void move_to_cpu(unsigned int cpu);
 /* How often this thread has slept. */
 long sleeps(void);
 void *shared_memory(size_t size);
-/* Makes SIGALRM interrupt system calls every @ms; 0 stops it. */
+/* Make a signal interrupt system calls. The second sends one every @ms, or none for 0. */
+void interrupt_on(int signal);
 void interrupt_every(int ms);
 
 /* These two are here so that they follow their caller's SNOWFLAKE_INLINE. */

@@ -36,7 +36,7 @@ static void check_up_to(uint64_t limit)
 			fail("drawn twice, or out of order", pending[done].first);
 		last = pending[done].last;
 	}
-	most_pending = nr_pending > most_pending ? nr_pending : most_pending;
+	most_pending = MAX(most_pending, nr_pending);
 	nr_runs += done;
 	nr_pending -= done;
 	memmove(pending, pending + done, nr_pending * sizeof(*pending));
@@ -47,7 +47,7 @@ static uint64_t lowest_mark(void)
 	uint64_t lowest = UINT64_MAX;
 
 	for (int i = 0; i < SLOTS; i++)
-		lowest = marks[i] < lowest ? marks[i] : lowest;
+		lowest = MIN(lowest, marks[i]);
 	return lowest;
 }
 

@@ -2,24 +2,14 @@
 #ifndef SOAK_H
 #define SOAK_H
 
+#include <sys/param.h>
+
 #include "../kernel/crowd.h"
 
 #define WORKERS 4
 /* Each worker has a second slot, for the child that it forks. */
 #define SLOTS (2 * WORKERS)
 #define REPORT_RUNS 240
-
-enum way {
-	BY_TEXT,
-	BY_READ,
-	BY_FETCH,
-	BY_RESERVE,
-	BY_POLL,
-	BY_NEXT,
-	BY_FILL,
-	BY_WIDE,
-	NR_WAYS
-};
 
 /* What workers send to the checker, through one pipe. It is under PIPE_BUF, so never torn. */
 struct report {

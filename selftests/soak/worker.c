@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A process that draws ids in every way, checks that they rise, and reports them as runs. */
 
-#include <endian.h>
-#include <poll.h>
 #include <signal.h>
 
 #include "soak.h"
@@ -25,11 +23,6 @@ static void send_report(unsigned int slot, uint64_t mark)
 	memset(&report, 0, sizeof(report));
 }
 
-static uint64_t lowest_last(void)
-{
-	return last_of_file < last_of_library ? last_of_file : last_of_library;
-}
-
 static void keep_run(unsigned int slot, enum way way, uint64_t first, uint64_t count)
 {
 	uint64_t *last = way < BY_NEXT ? &last_of_file : &last_of_library;
@@ -43,7 +36,7 @@ static void keep_run(unsigned int slot, enum way way, uint64_t first, uint64_t c
 	report.runs[report.nr_runs++] = (struct crowd_run){ first, *last };
 	report.ids[way] += count;
 	if (report.nr_runs == REPORT_RUNS)
-		send_report(slot, lowest_last());
+		send_report(slot, MIN(last_of_file, last_of_library));
 }
 
 static void keep(unsigned int slot, enum way way, long count)
@@ -55,57 +48,14 @@ static void keep(unsigned int slot, enum way way, long count)
 	}
 }
 
-static long draw_wide(long count)
+static int draw(enum way way, int count)
 {
-	static struct snowflake_wide values[BATCH];
-	unsigned int bits = snowflake_time_shift(&layout);
-	int err = snowflake_wide_fill(sf, SNOWFLAKE_ULID, values, count);
-
-	/* A ULID has 48 bits of Unix time, and then the rest of its id. */
-	for (long i = 0; !err && i < count; i++) {
-		uint64_t time, rest;
-
-		memcpy(&time, values[i].bytes, 8);
-		memcpy(&rest, values[i].bytes + 6, 8);
-		ids[i] = ((be64toh(time) >> 16) - layout.epoch_ms) << bits |
-			 be64toh(rest) >> (64 - bits);
-	}
-	return err ?: count;
-}
-
-static long draw(enum way way, long count)
-{
-	struct snowflake_reserve req = { .size = sizeof(req), .count = count };
-	struct pollfd ready = { .fd = fd, .events = POLLIN };
-	long got = 0;
-
-	switch (way) {
-	case BY_TEXT:
-		return draw_text(fd, ids);
-	case BY_READ:
-		got = outcome(read(fd, ids, (1 + count / 32) * 8));
-		return got < 0 ? got : got / 8;
-	case BY_FETCH:
-		return draw_fetch(fd, ids, 1 + count / 32,
-				  random() % 2 ? SNOWFLAKE_DRAW_STRICT : 0);
-	case BY_RESERVE:
-		if (ioctl(fd, SNOWFLAKE_IOC_RESERVE, &req))
-			return -errno;
-		for (; got < req.count; got++)
-			ids[got] = req.first + got * req.stride;
-		return got;
-	case BY_POLL:
-		poll(&ready, 1, 1000);
-		return draw_fetch(fd, ids, 1 + count / 32, SNOWFLAKE_DRAW_NOWAIT);
-	case BY_NEXT:
-		while (got < count && !snowflake_next(sf, &ids[got]))
-			got++;
-		return got;
-	case BY_FILL:
-		return snowflake_fill(sf, ids, count) ?: count;
-	default:
-		return draw_wide(1 + count / 256);
-	}
+	/* The ways that cost most for each id ask for fewer. */
+	if (way == BY_READ || way == BY_FETCH || way == BY_POLL)
+		count = 1 + count / 32;
+	else if (way == BY_WIDE)
+		count = 1 + count / 256;
+	return draw_by(way, fd, sf, ids, count);
 }
 
 static void draw_some(unsigned int slot, bool binary, int calls)
@@ -129,7 +79,7 @@ static void draw_with_child(unsigned int slot, bool binary)
 	pid_t child;
 
 	keep(slot, BY_NEXT, draw(BY_NEXT, 1000));
-	send_report(child_slot, lowest_last());
+	send_report(child_slot, MIN(last_of_file, last_of_library));
 	child = spawn();
 	if (!child) {
 		srandom(getpid());
@@ -144,16 +94,11 @@ static void draw_with_child(unsigned int slot, bool binary)
 	MUST(reap(child));
 }
 
-static void ignore(int signal)
-{
-}
-
 void work(unsigned int slot, int checker)
 {
-	struct sigaction action = { .sa_handler = ignore };
 	bool binary = random() % 2;
 
-	MUST(!sigaction(SIGUSR1, &action, NULL));
+	interrupt_on(SIGUSR1);
 	pipe_fd = checker;
 	fd = binary ? device_open_binary(0) : device_open(0);
 	sf = snowflake_open(NULL, 0);
