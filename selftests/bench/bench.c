@@ -15,6 +15,19 @@
 #include "baseline.h"
 #include "measure.h"
 
+static const char *const path_names[] = {
+	[PATH_NEXT] = "snowflake_next",
+	[PATH_FILL] = "snowflake_fill, 4096 ids",
+	[PATH_FILL_LARGE] = "snowflake_fill, 65536 ids",
+	[PATH_READ_BATCH] = "binary read, 4096 ids",
+	[PATH_READ_ONE] = "binary read, one id",
+	[PATH_READ_TEXT] = "text pread",
+	[PATH_LOCKFREE] = "in-process, lock-free",
+	[PATH_MUTEX] = "in-process, mutex",
+	[PATH_UUID] = "uuid_generate_time",
+	[PATH_ZERO] = "read /dev/zero, 8 bytes",
+};
+
 struct table {
 	/* With one thread. */
 	struct speed of[NR_PATHS];
@@ -37,7 +50,7 @@ static struct table measure_all(const char *unit, int ms)
 	       info.layout.name, info.layout.sequence_bits, unit);
 	printf("%-26s %18s %18s %18s\n", "", "1 thread", "2 threads", "4 threads");
 	for (enum path path = 0; path < NR_PATHS; path++) {
-		printf("%-26s", path_name(path));
+		printf("%-26s", path_names[path]);
 		for (int threads = 1; threads <= 4; threads *= 2) {
 			struct speed speed = measure_speed(path, threads, ms);
 

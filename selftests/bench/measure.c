@@ -24,7 +24,6 @@
 #include "baseline.h"
 #include "measure.h"
 
-#define DEVICE "/dev/snowflake"
 #define BATCH 4096
 #define BATCH_LARGE 65536
 #define GREEDY 8
@@ -40,24 +39,6 @@ static atomic_bool stop;
 static atomic_int started;
 static struct snowflake *handle;
 
-const char *path_name(enum path path)
-{
-	static const char *const names[] = {
-		[PATH_NEXT] = "snowflake_next",
-		[PATH_FILL] = "snowflake_fill, 4096 ids",
-		[PATH_FILL_LARGE] = "snowflake_fill, 65536 ids",
-		[PATH_READ_BATCH] = "binary read, 4096 ids",
-		[PATH_READ_ONE] = "binary read, one id",
-		[PATH_READ_TEXT] = "text pread",
-		[PATH_LOCKFREE] = "in-process, lock-free",
-		[PATH_MUTEX] = "in-process, mutex",
-		[PATH_UUID] = "uuid_generate_time",
-		[PATH_ZERO] = "read /dev/zero, 8 bytes",
-	};
-
-	return names[path];
-}
-
 double clock_ns(clockid_t clock)
 {
 	struct timespec now;
@@ -66,13 +47,18 @@ double clock_ns(clockid_t clock)
 	return now.tv_sec * 1e9 + now.tv_nsec;
 }
 
+static bool needs_device(enum path path)
+{
+	return path < PATH_LOCKFREE;
+}
+
 static int open_for(enum path path)
 {
-	int fd = open(path == PATH_ZERO ? "/dev/zero" : DEVICE, O_RDONLY);
+	int fd = open(needs_device(path) ? "/dev/snowflake" : "/dev/zero", O_RDONLY);
 
 	if (fd < 0)
 		err(1, "open");
-	if (path != PATH_ZERO && path != PATH_READ_TEXT && ioctl(fd, SNOWFLAKE_IOC_READ_BINARY))
+	if (needs_device(path) && path != PATH_READ_TEXT && ioctl(fd, SNOWFLAKE_IOC_READ_BINARY))
 		err(1, "ioctl");
 	return fd;
 }
@@ -110,16 +96,11 @@ static uint64_t draw_some(const struct worker *w, int fd, struct snowflake *sf, 
 	}
 }
 
-static bool needs_device(enum path path)
-{
-	return path < PATH_LOCKFREE;
-}
-
 static void *work(void *arg)
 {
 	struct worker *w = arg;
 	uint64_t *ids = calloc(w->batch, sizeof(*ids));
-	int fd = open_for(needs_device(w->path) ? w->path : PATH_ZERO);
+	int fd = open_for(w->path);
 
 	if (!ids)
 		err(1, "setting up");

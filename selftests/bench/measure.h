@@ -33,7 +33,6 @@ struct fairness {
 };
 
 double clock_ns(clockid_t clock);
-const char *path_name(enum path path);
 struct speed measure_speed(enum path path, int threads, int ms);
 struct fairness measure_fairness(void);
 /* The longest wait for one id through poll(), beside @count greedy files under epoll. */
