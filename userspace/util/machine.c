@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,10 +20,7 @@ uint64_t layout_machine_option(const struct snowflake_layout *layout, const char
 	if (!colon || !layout->worker_bits)
 		return number_option(option, text, 0, snowflake_machine_max(layout));
 
-	first = strndup(text, colon - text);
-	if (!first)
-		die(EXIT_FAILURE, "%s", strerror(errno));
-
+	first = allocated(strndup(text, colon - text));
 	if (snowflake_parse(SNOWFLAKE_DEC, first, &high) || high > high_max ||
 	    snowflake_parse(SNOWFLAKE_DEC, colon + 1, &low) || low > low_max)
 		die(EXIT_USAGE, "%s " QUOTED " is not a pair from 0:0 to %" PRIu64 ":%" PRIu64,
