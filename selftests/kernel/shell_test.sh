@@ -134,7 +134,7 @@ load machine_id=7
 	check 'a new line for a second cat' reads dash '{ cat >/dev/null; cat; } </dev/snowflake' 2
 	check "busybox's cat, which tries sendfile" reads dash 'busybox cat /dev/snowflake'
 }
-if command -v lua5.4 python3 >/dev/null; then
+if type lua5.4 python3 >/dev/null 2>&1; then
 	check 'a seek in Lua' rereads lua5.4 -e \
 		'f = io.open("/dev/snowflake") for i = 1, 100 do f:seek("set") print(f:read()) end'
 	check 'a seek in Python' rereads /usr/bin/python3 -c 'f = open("/dev/snowflake", "rb")
