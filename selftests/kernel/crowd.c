@@ -119,7 +119,8 @@ static void work(struct member *self, enum way way)
 		int64_t began = ask ? device_info(fd).clock_ns : 0;
 		int want = 1 + random() % (random() % 2 ? 4 : BATCH);
 		/* One that fills mixes that with single ids. */
-		int count = draw_by(way == BY_FILL && random() % 2 ? BY_NEXT : way, fd, sf, ids, want);
+		enum way this_way = way == BY_FILL && random() % 2 ? BY_NEXT : way;
+		int count = draw_by(this_way, fd, sf, ids, want);
 
 		if (count < 0) {
 			MUST(count == -crowd->tolerated);
