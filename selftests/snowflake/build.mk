@@ -11,7 +11,7 @@ PACKAGES	+= bsdutils groff-base jq tzdata
 
 $(call checked_program,$(CHECKED)/snowflake,$(CLI_SOURCES))
 $(call checked_program,$(CHECKED)/$(CT)/library,$(CT)/library.c)
-$(call checked_program,$(CHECKED)/$(CT)/health,$(CT)/health.c userspace/snowflake/health.c)
+$(call checked_program,$(CHECKED)/$(CT)/health,$(CT)/health.c $(filter-out %/main.c,$(CLI_SOURCES)))
 
 $(call suite,TESTS,library,$(CHECKED)/$(CT)/library)
 $(call suite,TESTS,health,$(CHECKED)/$(CT)/health)

@@ -11,18 +11,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../util/machine.h"
 #include "../snowflake/command.h"
 #include "../snowflake/device.h"
 #include "../snowflake/layout.h"
+#include "../util/machine.h"
 #include "../util/output.h"
 #include "../util/text.h"
 #include "input/column.h"
 
 #define SYSFS "/sys/class/misc/snowflake/"
-
-/* Clocks differ, so a time is in the future only if it is this far ahead. */
-#define SKEW_MS MS_PER_MINUTE
 
 #define FIRST_ROOM_BITS 10
 
@@ -192,19 +189,16 @@ static int backfill(struct args *args)
 	struct backfill job = { .now_ms = date_now() };
 	const char *machine = NULL, *column = NULL;
 	struct layout_choice choice = { 0 };
-	struct zone zone;
 	int option;
 	bool whole;
 
-	while ((option = args_next(args, options))) {
+	while ((option = layout_args_next(args, options, &choice))) {
 		if (option == 'M')
 			machine = optarg;
 		else if (option == 'C')
 			column = optarg;
-		else if (option == 'Z')
-			job.zone = zone_option(optarg, &zone);
 		else
-			layout_take(&choice, args, option);
+			job.zone = zone_option(optarg);
 	}
 	if (!machine)
 		die(EXIT_USAGE, "backfill needs --machine-id, with one that nothing else uses");

@@ -68,7 +68,7 @@ static int convert(struct args *args)
 		else
 			wanted = optarg;
 	}
-	if (from == format_find("binary"))
+	if (from->binary)
 		die(EXIT_USAGE, "--from binary is no text; 'od -An -v -tu8 -w8' makes it decimal");
 	if (bits_of(from) != bits_of(to))
 		die(EXIT_USAGE,

@@ -8,15 +8,11 @@
 #include <unistd.h>
 
 #include "../snowflake/command.h"
-#include "../snowflake/format.h"
 #include "../snowflake/id.h"
 #include "../snowflake/layout.h"
 #include "../util/output.h"
 #include "input/column.h"
 #include "input/wide.h"
-
-/* Clocks differ, so an id is from the future only if it is this far ahead. */
-#define SKEW_MS (60 * MS_PER_S)
 
 #define WIDE_ROW "%-36s  %-24s  %s\n"
 
@@ -161,7 +157,7 @@ static void decode_id(struct decoder *decoder, const char *item)
 		choose_layout(decoder);
 
 	if (format)
-		fault = format->parse(format->encoding, item, &id);
+		fault = parse_id(format->encoding, item, &id);
 	else
 		fault = wide_hint(item) ?: parse_id(SNOWFLAKE_DEC, item, &id);
 	if (!fault && snowflake_decode(&decoder->layout, id, &parts))
@@ -244,17 +240,15 @@ static int decode(struct args *args)
 	struct value_type ids;
 	int option;
 
-	while ((option = args_next(args, options))) {
+	while ((option = layout_args_next(args, options, &decoder.choice))) {
 		if (option == 'J')
 			decoder.json = true;
 		else if (option == 'F')
 			decoder.format = format_find(optarg);
-		else if (option == 'C')
-			column = optarg;
 		else
-			layout_take(&decoder.choice, args, option);
+			column = optarg;
 	}
-	if (decoder.format && !decoder.format->parse && !decoder.format->wide)
+	if (decoder.format && (decoder.format->quoted || decoder.format->binary))
 		die(EXIT_USAGE,
 		    "--format %s is only for output; decode reads " FORMAT_TEXT_NAMES
 		    ", " FORMAT_WIDE_NAMES ", and writes JSON with --json",

@@ -54,7 +54,7 @@ static int match(struct args *args)
 		{ "zone", required_argument, NULL, 'Z' },
 		{ "epoch", required_argument, NULL, LAYOUT_EPOCH },
 		{ "epoch-ms", required_argument, NULL, LAYOUT_EPOCH_MS },
-		{ "tick-ms", required_argument, NULL, LAYOUT_TICK_MS },
+		{ "tick-ms", required_argument, NULL, 'T' },
 		ARGS_END,
 	};
 	struct time_field known = { .epoch_ms = -1 }, time;
@@ -62,21 +62,18 @@ static int match(struct args *args)
 	struct snowflake_layout layout;
 	static struct match_rows rows;
 	const struct zone *zone = NULL;
-	struct zone given;
 	char *columns = NULL;
 	bool settled;
 	int option;
 
-	while ((option = args_next(args, options))) {
+	while ((option = layout_args_next(args, options, &choice))) {
 		if (option == 'C')
 			columns = optarg;
 		else if (option == 'Z')
-			zone = zone_option(optarg, &given);
-		else if (option == LAYOUT_TICK_MS)
+			zone = zone_option(optarg);
+		else
 			known.tick_ms =
 				number_option("--tick-ms", optarg, 1, SNOWFLAKE_TICK_MS_MAX);
-		else
-			layout_take(&choice, args, option);
 	}
 	if (args->operands > 1 || (args->operands && strcmp(args->argv[0], "-") != 0))
 		die(EXIT_USAGE,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 
 #include <ctype.h>
-#include <errno.h>
 #include <openssl/crypto.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,9 +60,7 @@ const char *key_parse(const void *contents, size_t size, uint8_t key[KEY_SIZE])
 	if (size < KEY_SIZE || size > FILE_MAX)
 		return wrong_size;
 
-	file = fmemopen((void *)contents, size, "r");
-	if (!file)
-		die(EXIT_FAILURE, "%s", strerror(errno));
+	file = allocated(fmemopen((void *)contents, size, "r"));
 	setbuf(file, NULL);
 	good = parse_hex(file, key);
 	fclose(file);
@@ -79,7 +76,7 @@ void key_read(const char *path, uint8_t key[KEY_SIZE])
 	size_t size;
 
 	if (!file || fstat(fileno(file), &st))
-		die(EXIT_FAILURE, "cannot open the key file %s: %s", path, strerror(errno));
+		die(EXIT_FAILURE, "cannot open the key file %s: %m", path);
 	if (!S_ISDIR(st.st_mode) && st.st_mode & (S_IRWXG | S_IRWXO))
 		die(EXIT_FAILURE,
 		    "the key file %s is readable or writable by others (mode %03o); run 'chmod 600' on it",
@@ -88,7 +85,7 @@ void key_read(const char *path, uint8_t key[KEY_SIZE])
 	setbuf(file, NULL);
 	size = fread(contents, 1, sizeof(contents), file);
 	if (ferror(file))
-		die(EXIT_FAILURE, "cannot read the key file %s: %s", path, strerror(errno));
+		die(EXIT_FAILURE, "cannot read the key file %s: %m", path);
 	fclose(file);
 
 	fault = key_parse(contents, size, key);

@@ -79,15 +79,16 @@ static struct period clamp(struct period range, struct period years, const char 
 				MIN(range.last_ms, years.last_ms) };
 }
 
-static void print_id_bounds(const struct format *format, const struct snowflake_layout *layout,
+static void print_id_bounds(const struct format *format, const struct layout_choice *choice,
 			    struct period range)
 {
-	struct period years = { layout->epoch_ms, layout_last_ms(layout) };
+	struct snowflake_layout layout = layout_choose(choice);
+	struct period years = { layout.epoch_ms, layout_last_ms(&layout) };
 	uint64_t low, high;
 	int err;
 
-	range = clamp(range, years, "layout", layout->name);
-	err = snowflake_bounds(layout, range.first_ms, range.last_ms, &low, &high);
+	range = clamp(range, years, "layout", layout.name);
+	err = snowflake_bounds(&layout, range.first_ms, range.last_ms, &low, &high);
 	if (err)
 		die(EXIT_FAILURE, "%s", strerror(-err));
 
@@ -136,33 +137,27 @@ static int bounds(struct args *args)
 	const struct format *format = format_find("dec");
 	struct layout_choice choice = { 0 };
 	const struct zone *zone = NULL;
-	struct snowflake_layout layout;
 	struct period range;
-	struct zone given;
 	int option;
 
-	while ((option = args_next(args, options))) {
+	while ((option = layout_args_next(args, options, &choice))) {
 		if (option == 'F')
 			format = format_find(optarg);
-		else if (option == 'Z')
-			zone = zone_option(optarg, &given);
 		else
-			layout_take(&choice, args, option);
+			zone = zone_option(optarg);
 	}
 	if (args->operands < 1 || args->operands > 2)
 		die(EXIT_USAGE,
 		    "bounds takes FROM and perhaps TO, each in quotes if it has a space; see 'snowflake bounds --help'");
-	if (format->wide && format->scheme == SNOWFLAKE_UUID4)
+	if (format->random)
 		die(EXIT_USAGE, "a uuid4 is random and holds no time, so it has no bounds");
 	format_check_output(format);
 
 	range = read_range(args, zone);
-	if (format->wide) {
+	if (format->wide)
 		print_wide_bounds(format, range);
-	} else {
-		layout = layout_choose(&choice);
-		print_id_bounds(format, &layout, range);
-	}
+	else
+		print_id_bounds(format, &choice, range);
 	return EXIT_SUCCESS;
 }
 

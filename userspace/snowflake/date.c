@@ -16,14 +16,6 @@
 
 #define DIGITS "0123456789"
 
-int64_t date_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return (int64_t)now.tv_sec * MS_PER_S + now.tv_nsec / NS_PER_MS;
-}
-
 /* Writes @count digits and what follows them. snprintf() would take a quarter of decode's time. */
 static char *put_digits(char *at, int count, int value, char after)
 {

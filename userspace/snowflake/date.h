@@ -7,7 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../util/clock.h"
 #include "zone.h"
+
+/* Clocks differ, so a time is in the future only if it is this far ahead. */
+#define SKEW_MS MS_PER_MINUTE
 
 /* Unix times, both included. */
 struct period {
@@ -33,7 +37,10 @@ struct date_text {
 	char text[48];
 };
 
-int64_t date_now(void);
+static inline int64_t date_now(void)
+{
+	return clock_now_ms(CLOCK_REALTIME);
+}
 
 /* As 2016-04-30T11:18:25.796Z. A year that is not four digits has a sign. */
 struct date_text date_format(int64_t unix_ms);

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "../util/machine.h"
 #include "../util/message.h"
 #include "device.h"
 
@@ -21,6 +22,11 @@ int device_info(struct snowflake_info *info)
 	err = snowflake_get_info(sf, info, sizeof(*info));
 	snowflake_close(sf);
 	return err;
+}
+
+double device_ceiling(const struct snowflake_info *info)
+{
+	return 1000.0 * (machine_count(info) << info->layout.sequence_bits) / info->layout.tick_ms;
 }
 
 void device_fail(int error)

@@ -10,6 +10,9 @@
 /* Returns 0 or a negative errno, and says nothing. */
 int device_info(struct snowflake_info *info);
 
+/* Ids a second, when every tick is full. */
+double device_ceiling(const struct snowflake_info *info);
+
 /* Ends the program with what @error means and how to mend it. */
 _Noreturn void device_fail(int error);
 

@@ -15,12 +15,10 @@
 struct format {
 	const char *name;
 	enum snowflake_encoding encoding;
-	/* Writes one id and what ends it, and returns the place for the next. */
-	char *(*put)(const struct format *format, uint64_t id, char *record);
-	/* As parse_id(); NULL if the format is not one that lists come in. */
-	const char *(*parse)(enum snowflake_encoding encoding, const char *text, uint64_t *id);
-	/* A format of wide values has a scheme, and none of the three above. */
-	bool wide;
+	/* These two are only for output. */
+	bool quoted, binary;
+	/* A format of wide values has a scheme instead of an encoding. */
+	bool wide, random;
 	enum snowflake_scheme scheme;
 };
 
@@ -29,6 +27,9 @@ const struct format *format_find(const char *name);
 
 /* Ends the program if @format is not fit for where standard output leads. */
 void format_check_output(const struct format *format);
+
+/* Writes one id and what ends it, and returns the place for the next. */
+char *format_put(const struct format *format, uint64_t id, char *record);
 
 void format_print(const struct format *format, uint64_t id);
 void format_print_wide(const struct format *format, const struct snowflake_wide *value);

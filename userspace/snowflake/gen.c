@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "../util/machine.h"
@@ -38,19 +37,6 @@ struct job {
 	uint64_t shard;
 };
 
-static int64_t monotonic_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * MS_PER_S + now.tv_nsec / NS_PER_MS;
-}
-
-static bool is_random(const struct format *format)
-{
-	return format->wide && format->scheme == SNOWFLAKE_UUID4;
-}
-
 static void draw(const struct job *job, uint64_t *ids, size_t count)
 {
 	int err = snowflake_fill(job->sf, ids, count);
@@ -67,7 +53,7 @@ static char *put_wide(const struct job *job, const uint64_t *ids, size_t count, 
 	enum snowflake_scheme scheme = job->format->scheme;
 	int err;
 
-	if (is_random(job->format))
+	if (job->format->random)
 		err = snowflake_wide_fill(NULL, scheme, values, count);
 	else
 		err = snowflake_wide_from_ids(&job->layout, scheme, ids, values, count);
@@ -122,7 +108,7 @@ static void print_batch(const struct job *job, size_t count)
 		end = put_decimals(ids, count, end);
 	} else {
 		for (size_t i = 0; i < count; i++)
-			end = job->format->put(job->format, ids[i], end);
+			end = format_put(job->format, ids[i], end);
 	}
 	output_write(records, end - records);
 }
@@ -130,17 +116,17 @@ static void print_batch(const struct job *job, size_t count)
 static void print_ids(const struct job *job)
 {
 	bool watched = isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO);
-	int64_t due_ms = monotonic_ms() + PROGRESS_AFTER_MS;
+	uint64_t due_ms = clock_now_ms(CLOCK_MONOTONIC) + PROGRESS_AFTER_MS;
 
 	for (uint64_t done = 0; done < job->count;) {
 		uint64_t count = MIN(job->batch, job->count - done);
 
 		print_batch(job, count);
 		done += count;
-		if (watched && monotonic_ms() >= due_ms) {
+		if (watched && clock_now_ms(CLOCK_MONOTONIC) >= due_ms) {
 			say_progress("%" PRIu64 " of %" PRIu64 " ids (%d%%)", done, job->count,
 				     (int)(100.0 * done / job->count));
-			due_ms = monotonic_ms() + PROGRESS_EVERY_MS;
+			due_ms = clock_now_ms(CLOCK_MONOTONIC) + PROGRESS_EVERY_MS;
 		}
 	}
 }
@@ -188,26 +174,24 @@ static int gen(struct args *args)
 	unsigned int flags = 0;
 	int option;
 
-	while ((option = args_next(args, options))) {
+	while ((option = layout_args_next(args, options, &choice))) {
 		if (option == 'n')
 			job.count = number_option("-n", optarg, 0, UINT64_MAX);
 		else if (option == 'F')
 			job.format = format_find(optarg);
 		else if (option == 'S')
 			shard = optarg;
-		else if (option == 'T')
-			flags |= SNOWFLAKE_STRICT;
 		else
-			layout_take(&choice, args, option);
+			flags |= SNOWFLAKE_STRICT;
 	}
 	args_limit(args, 0);
 	format_check_output(job.format);
-	if (is_random(job.format) && (shard || flags))
+	if (job.format->random && (shard || flags))
 		die(EXIT_USAGE, "a uuid4 is random, and so has no --shard and no --strict order");
 
 	if (layout_is_given(&choice))
 		layout = layout_choose(&choice);
-	if (!is_random(job.format))
+	if (!job.format->random)
 		open_device(&job, flags, layout_is_given(&choice) ? &layout : NULL);
 	if (shard)
 		job.shard = layout_machine_option(&job.layout, "--shard", shard);

@@ -9,18 +9,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/snowflake_layout.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "../util/message.h"
-#include "date.h"
 #include "health.h"
+#include "layout.h"
 
 #define UNATTENDED_MIN_MS (10 * MS_PER_S)
-#define LAYOUT_NOTICE_MS (30ULL * 24 * 3600 * MS_PER_S)
+#define LAYOUT_NOTICE_MS (30ULL * MS_PER_DAY)
 
 /* The id clock gives up its lead at one part in this many. */
 #define LEAD_DRAIN 8
@@ -33,17 +32,6 @@
 	(SNOWFLAKE_INFO_GUARDED | SNOWFLAKE_INFO_GUARD_FAILED | SNOWFLAKE_INFO_GUARD_REFUSES)
 
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-
-const char *health_name(enum health health)
-{
-	static const char *const names[] = {
-		[HEALTH_HEALTHY] = "healthy",
-		[HEALTH_DEGRADED] = "degraded",
-		[HEALTH_NOT_ISSUING] = "not issuing",
-	};
-
-	return names[health];
-}
 
 static bool is_locked(int directory)
 {
@@ -130,15 +118,6 @@ int64_t health_overdue_ms(const struct snowflake_info *info, const struct daemon
 	return daemon->due_ms && now_ms > daemon->due_ms ? now_ms - daemon->due_ms : 0;
 }
 
-static bool layout_ends_soon(const struct snowflake_info *info)
-{
-	const struct snowflake_layout *layout = &info->layout;
-	uint64_t then_ms = info->clock_ns / NS_PER_MS + LAYOUT_NOTICE_MS;
-
-	return then_ms >= layout->epoch_ms &&
-	       (then_ms - layout->epoch_ms) / layout->tick_ms >= snowflake_layout_ticks(layout);
-}
-
 /* Why renewals have stopped, or NULL. A dead daemon's last warning is no longer the cause. */
 static const char *why_no_renewal(const struct snowflake_info *info,
 				  const struct daemon_signs *daemon)
@@ -213,7 +192,7 @@ static const char *why_degraded(const struct snowflake_info *info,
 		return health_why_unguarded(info, daemon);
 	if (!daemon->running && !daemon->due_ms && health_grant_left_ms(info) < UNATTENDED_MIN_MS)
 		return "the grant is about to end, and " UNSEEN_DAEMON;
-	if (layout_ends_soon(info))
+	if (info->clock_ns / NS_PER_MS + LAYOUT_NOTICE_MS > (uint64_t)layout_last_ms(&info->layout))
 		return "the layout ends within 30 days, and ids with it; 'snowflake status' shows the date";
 
 	switch (info->state) {

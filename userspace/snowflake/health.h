@@ -13,8 +13,6 @@ enum health {
 	HEALTH_NOT_ISSUING = 2,
 };
 
-const char *health_name(enum health health);
-
 /* Those of snowflaked, or on a host that is not managed, the warning of snowflake-guard. */
 struct daemon_signs {
 	bool running;

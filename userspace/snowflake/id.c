@@ -10,8 +10,6 @@
 #include "../util/message.h"
 #include "id.h"
 
-#define DIGITS "0123456789"
-
 bool is_scientific(const char *text)
 {
 	if (!strspn(text, DIGITS))

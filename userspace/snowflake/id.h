@@ -9,6 +9,8 @@
 #include <snowflake.h>
 #include <stdbool.h>
 
+#define DIGITS "0123456789"
+
 /* A decimal id may also be 123L, 123n, Instagram's MEDIA_USER, or a post's address. */
 const char *parse_id(enum snowflake_encoding encoding, const char *text, uint64_t *id);
 

@@ -15,7 +15,7 @@
 
 #define PRESET_PARAMETER "/sys/module/snowflake/parameters/layout"
 
-void layout_take(struct layout_choice *choice, const struct args *args, int option)
+static void take_option(struct layout_choice *choice, const struct args *args, int option)
 {
 	const char *next = optind < args->argc ? args->argv[optind] : "";
 
@@ -26,6 +26,15 @@ void layout_take(struct layout_choice *choice, const struct args *args, int opti
 		choice->given[option] = args->argv[optind++];
 	else
 		choice->given[option] = "1";
+}
+
+int layout_args_next(struct args *args, const struct option *options, struct layout_choice *choice)
+{
+	int option;
+
+	while ((option = args_next(args, options)) && option < LAYOUT_OPTIONS_END)
+		take_option(choice, args, option);
+	return option;
 }
 
 bool layout_is_given(const struct layout_choice *choice)

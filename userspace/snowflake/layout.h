@@ -8,7 +8,6 @@
 #include <stdbool.h>
 
 #include "../util/args.h"
-#include "../util/machine.h"
 #include "date.h"
 
 /* Values for getopt_long(), below those of any letter. */
@@ -49,8 +48,8 @@ struct layout_choice {
 	const char *given[LAYOUT_OPTIONS_END];
 };
 
-/* Notes an @option of LAYOUT_OPTIONS that args_next() has just returned. */
-void layout_take(struct layout_choice *choice, const struct args *args, int option);
+/* As args_next(), but those of LAYOUT_OPTIONS go into @choice, and are not returned. */
+int layout_args_next(struct args *args, const struct option *options, struct layout_choice *choice);
 
 bool layout_is_given(const struct layout_choice *choice);
 

@@ -9,19 +9,19 @@
 #include "command.h"
 #include "layout.h"
 
-#define ROW "%-10s  %-11s  %7s  %9s  %6s  %-10s  %-10s  %s\n"
+#define HEADING \
+	"LAYOUT      BITS(T/M/S)  TICK_MS      IDS/S   HOSTS  BEGINS      ENDS        ORDER\n"
 
 static void print_layout(const struct snowflake_layout *layout, const struct layout_choice *choice)
 {
 	double per_second = (snowflake_sequence_max(layout) + 1.0) * MS_PER_S / layout->tick_ms;
-	char bits[16], tick[16], rate[32], hosts[24];
+	char bits[16];
 
 	snprintf(bits, sizeof(bits), "%u/%u/%u", layout->time_bits, layout->machine_bits,
 		 layout->sequence_bits);
-	snprintf(tick, sizeof(tick), "%u", layout->tick_ms);
-	snprintf(rate, sizeof(rate), "%.*f", per_second < 10 ? 2 : 0, per_second);
-	snprintf(hosts, sizeof(hosts), "%llu", snowflake_machine_max(layout) + 1);
-	print(ROW, layout->name, bits, tick, rate, hosts, date_format_day(layout->epoch_ms).text,
+	print("%-10s  %-11s  %7u  %9.*f  %6llu  %-10s  %-10s  %s\n", layout->name, bits,
+	      layout->tick_ms, per_second < 10 ? 2 : 0, per_second,
+	      snowflake_machine_max(layout) + 1, date_format_day(layout->epoch_ms).text,
 	      layout_end_date(layout).text, layout_order(layout, choice).text);
 }
 
@@ -43,14 +43,12 @@ static int layouts(struct args *args)
 	static const struct option options[] = { LAYOUT_OPTIONS, ARGS_END };
 	struct layout_choice choice = { 0 };
 	struct snowflake_layout chosen;
-	int option;
 
-	while ((option = args_next(args, options)))
-		layout_take(&choice, args, option);
+	layout_args_next(args, options, &choice);
 	args_limit(args, 0);
 	chosen = layout_choose(&choice);
 
-	print(ROW, "LAYOUT", "BITS(T/M/S)", "TICK_MS", "IDS/S", "HOSTS", "BEGINS", "ENDS", "ORDER");
+	print(HEADING);
 	if (layout_is_given(&choice) || !print_presets(chosen.name))
 		print_layout(&chosen, &choice);
 	return EXIT_SUCCESS;

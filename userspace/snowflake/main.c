@@ -50,12 +50,6 @@ static int help(void)
 	return EXIT_SUCCESS;
 }
 
-static int version(void)
-{
-	print("snowflake %s\n", SNOWFLAKE_VERSION);
-	return EXIT_SUCCESS;
-}
-
 /* The helper lies in this program's own directory. It keeps our argv[0], and so our name. */
 static _Noreturn void run_helper(char **argv)
 {
@@ -83,8 +77,10 @@ static int dispatch(int argc, char **argv)
 		return command_run(&gen_command, argc, argv);
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
 		return help();
-	if (!strcmp(argv[1], "--version"))
-		return version();
+	if (!strcmp(argv[1], "--version")) {
+		print("snowflake %s\n", SNOWFLAKE_VERSION);
+		return EXIT_SUCCESS;
+	}
 
 	command = command_find(commands, argv[1]);
 	if (!command->run)

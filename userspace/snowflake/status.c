@@ -28,38 +28,35 @@ struct status {
 	struct verdict verdict;
 };
 
-#define STATUS_COUNTERS 5
-
-struct status_counter {
-	const char *name;
-	uint64_t value;
-	const char *help;
+static const char *const health_names[] = {
+	[HEALTH_HEALTHY] = "healthy",
+	[HEALTH_DEGRADED] = "degraded",
+	[HEALTH_NOT_ISSUING] = "not issuing",
 };
 
-static struct status_counter status_counter(const struct snowflake_info *info, unsigned int index)
+#define COUNTER(member) #member, offsetof(struct snowflake_info, member)
+
+static const struct counter {
+	const char *name;
+	size_t offset;
+	const char *help;
+} counters[] = {
+	{ COUNTER(ids), "Ids drawn, with all of each reserved run." },
+	{ COUNTER(waits), "Times that a caller met a full tick." },
+	{ COUNTER(refusals), "Times that ids were refused." },
+	{ COUNTER(clock_steps), "Steps of the wall clock." },
+	{ COUNTER(clones), "Notices of being cloned." },
+	{ 0 },
+};
+
+static uint64_t counter_value(const struct counter *counter, const struct snowflake_info *info)
 {
-	const struct status_counter counters[STATUS_COUNTERS] = {
-		{ "ids", info->ids, "Ids drawn, with all of each reserved run." },
-		{ "waits", info->waits, "Times that a caller met a full tick." },
-		{ "refusals", info->refusals, "Times that ids were refused." },
-		{ "clock_steps", info->clock_steps, "Steps of the wall clock." },
-		{ "clones", info->clones, "Notices of being cloned." },
-	};
-
-	return counters[index];
-}
-
-/* Ids a second, when every tick is full. */
-static double ceiling(const struct snowflake_info *info)
-{
-	uint64_t capacity = machine_count(info) << info->layout.sequence_bits;
-
-	return (double)capacity * MS_PER_S / info->layout.tick_ms;
+	return *(const __u64 *)((const char *)info + counter->offset);
 }
 
 static void print_verdict(const struct verdict *verdict)
 {
-	print("%s%s%s\n", health_name(verdict->health), verdict->reason ? ": " : "",
+	print("%s%s%s\n", health_names[verdict->health], verdict->reason ? ": " : "",
 	      verdict->reason ? verdict->reason : "");
 }
 
@@ -117,7 +114,7 @@ static void print_text(const struct status *status)
 	print_verdict(&status->verdict);
 	print(LABEL "%s\n", "state", snowflake_state_name(info->state));
 	print_machine(info);
-	print(LABEL "%.15g ids a second\n", "ceiling", ceiling(info));
+	print(LABEL "%.15g ids a second\n", "ceiling", device_ceiling(info));
 	print(LABEL "%s (bits %u/%u/%u, tick %u ms, epoch %llu)\n", "layout", layout->name,
 	      layout->time_bits, layout->machine_bits, layout->sequence_bits, layout->tick_ms,
 	      layout->epoch_ms);
@@ -127,11 +124,8 @@ static void print_text(const struct status *status)
 	print_grant(status);
 	print(LABEL "%s\n", "detects clones",
 	      info->flags & SNOWFLAKE_INFO_DETECTS_CLONES ? "yes" : "no");
-	for (unsigned int i = 0; i < STATUS_COUNTERS; i++) {
-		struct status_counter counter = status_counter(info, i);
-
-		print(LABEL "%" PRIu64 "\n", counter.name, counter.value);
-	}
+	for (const struct counter *counter = counters; counter->name; counter++)
+		print(LABEL "%" PRIu64 "\n", counter->name, counter_value(counter, info));
 	print(LABEL "%s\n", "loaded version", info->version);
 	print(LABEL "%s%s\n", "installed version", SNOWFLAKE_VERSION,
 	      strcmp(info->version, SNOWFLAKE_VERSION) ? " (not the one loaded)" : "");
@@ -180,7 +174,7 @@ static void json_module(const struct snowflake_info *info, const struct daemon_s
 	json_string("state", snowflake_state_name(info->state));
 	json_number("machine_id", info->machine_id, info->machine_id != SNOWFLAKE_NO_MACHINE);
 	json_number("machine_count", machine_count(info), true);
-	print(",\"ceiling\":%.15g", ceiling(info));
+	print(",\"ceiling\":%.15g", device_ceiling(info));
 	json_layout(&info->layout);
 	json_number("offset_ns", info->offset_ns, true);
 	json_bool("managed", info->flags & SNOWFLAKE_INFO_MANAGED);
@@ -191,17 +185,14 @@ static void json_module(const struct snowflake_info *info, const struct daemon_s
 	json_bool("guarded", !unguarded);
 	json_string("unguarded_reason", unguarded);
 	json_bool("detects_clones", info->flags & SNOWFLAKE_INFO_DETECTS_CLONES);
-	for (unsigned int i = 0; i < STATUS_COUNTERS; i++) {
-		struct status_counter counter = status_counter(info, i);
-
-		json_number(counter.name, counter.value, true);
-	}
+	for (const struct counter *counter = counters; counter->name; counter++)
+		json_number(counter->name, counter_value(counter, info), true);
 	json_string("loaded_version", info->version);
 }
 
 static void print_json(const struct status *status)
 {
-	print("{\"health\":\"%s\"", health_name(status->verdict.health));
+	print("{\"health\":\"%s\"", health_names[status->verdict.health]);
 	json_string("reason", status->verdict.reason);
 	if (!status->error)
 		json_module(&status->info, &status->daemon);
@@ -222,10 +213,10 @@ static void gauge(const char *name, const char *help)
 	print("snowflake_%s", name);
 }
 
-static void flag(const char *name, bool value, const char *help)
+static void integer(const char *name, uint64_t value, const char *help)
 {
 	gauge(name, help);
-	print(" %d\n", value);
+	print(" %" PRIu64 "\n", value);
 }
 
 static void seconds(const char *name, int64_t ms, const char *help)
@@ -248,15 +239,13 @@ static void metrics_machines(const struct snowflake_info *info)
 {
 	uint64_t count = machine_count(info);
 
-	gauge("machine_ids", "How many machine ids the host has.");
-	print(" %" PRIu64 "\n", count);
+	integer("machine_ids", count, "How many machine ids the host has.");
 	gauge("ceiling_ids_per_second", "The rate at which every tick is full.");
-	print(" %.15g\n", ceiling(info));
+	print(" %.15g\n", device_ceiling(info));
 	if (info->machine_id == SNOWFLAKE_NO_MACHINE)
 		return;
 
-	gauge("machine_id", "The first machine id.");
-	print(" %llu\n", info->machine_id);
+	integer("machine_id", info->machine_id, "The first machine id.");
 	/* PromQL can find equal values, but cannot compare each pair of ranges. */
 	metric_header("machine_range", "", "gauge", "Each of the machine ids.");
 	for (unsigned int i = 0; i < MIN(count, LISTED_MACHINES_MAX); i++)
@@ -286,38 +275,36 @@ static void metrics_module(const struct snowflake_info *info)
 		print(" +Inf\n");
 	else
 		print(" %.3f\n", (double)left_ms / MS_PER_S);
-	flag("detects_clones", info->flags & SNOWFLAKE_INFO_DETECTS_CLONES,
-	     "1 if the module is told when this machine is cloned.");
+	integer("detects_clones", !!(info->flags & SNOWFLAKE_INFO_DETECTS_CLONES),
+		"1 if the module is told when this machine is cloned.");
 
-	for (unsigned int i = 0; i < STATUS_COUNTERS; i++) {
-		struct status_counter counter = status_counter(info, i);
-
-		metric_header(counter.name, "_total", "counter", counter.help);
-		print("snowflake_%s_total %" PRIu64 "\n", counter.name, counter.value);
+	for (const struct counter *counter = counters; counter->name; counter++) {
+		metric_header(counter->name, "_total", "counter", counter->help);
+		print("snowflake_%s_total %" PRIu64 "\n", counter->name,
+		      counter_value(counter, info));
 	}
 }
 
 static void metrics_daemon(const struct snowflake_info *info, const struct daemon_signs *daemon)
 {
-	flag("daemon_up", daemon->running, "1 if a snowflaked process exists.");
-	flag("daemon_warning", *daemon->warning, "1 if snowflaked has left a warning.");
+	integer("daemon_up", daemon->running, "1 if a snowflaked process exists.");
+	integer("daemon_warning", !!*daemon->warning, "1 if snowflaked has left a warning.");
 	seconds("daemon_overdue_seconds", health_overdue_ms(info, daemon),
 		"For how long snowflaked has been overdue with its renewals, or 0.");
 }
 
 static void print_metrics(const struct status *status)
 {
-	gauge("health", "0 if healthy, 1 if degraded, 2 if not issuing.");
-	print(" %d\n", status->verdict.health);
+	integer("health", status->verdict.health, "0 if healthy, 1 if degraded, 2 if not issuing.");
 	seconds("status_timestamp_seconds", date_now(), "When these metrics were read.");
 	if (status->error)
 		return;
 
 	metrics_module(&status->info);
-	flag("guarded", !health_why_unguarded(&status->info, &status->daemon),
-	     "1 if no id can repeat after a reboot, whatever the clock does.");
-	flag("guard_failing", status->info.flags & SNOWFLAKE_INFO_GUARD_FAILED,
-	     "1 if snowflake-guard has stopped saving its mark.");
+	integer("guarded", !health_why_unguarded(&status->info, &status->daemon),
+		"1 if no id can repeat after a reboot, whatever the clock does.");
+	integer("guard_failing", !!(status->info.flags & SNOWFLAKE_INFO_GUARD_FAILED),
+		"1 if snowflake-guard has stopped saving its mark.");
 	if (status->info.flags & SNOWFLAKE_INFO_MANAGED)
 		metrics_daemon(&status->info, &status->daemon);
 }
@@ -362,42 +349,26 @@ static void check_layout(struct status *status, const struct snowflake_layout *s
 	snowflake_close(sf);
 }
 
-enum style {
-	TEXT = LAYOUT_OPTIONS_END,
-	JSON,
-	PROMETHEUS,
-	CHECK
-};
-
-static enum style read_options(struct args *args, struct layout_choice *choice)
-{
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, JSON },
-		{ "prometheus", no_argument, NULL, PROMETHEUS },
-		{ "check", no_argument, NULL, CHECK },
-		LAYOUT_OPTIONS,
-		ARGS_END,
-	};
-	enum style style = TEXT, option;
-
-	while ((option = args_next(args, options))) {
-		if (option < TEXT)
-			layout_take(choice, args, option);
-		else if (style != TEXT && style != option)
-			die(EXIT_USAGE, "give only one of --json, --prometheus and --check");
-		else
-			style = option;
-	}
-	args_limit(args, 0);
-	return style;
-}
-
 /* To a monitor, a missing module is a finding: a failure would keep its last report. */
 static int run(struct args *args)
 {
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'J' },
+		{ "prometheus", no_argument, NULL, 'P' },
+		{ "check", no_argument, NULL, 'C' },
+		LAYOUT_OPTIONS,
+		ARGS_END,
+	};
 	struct layout_choice choice = { 0 };
-	enum style style = read_options(args, &choice);
 	struct status status = { 0 };
+	int option, style = 0;
+
+	while ((option = layout_args_next(args, options, &choice))) {
+		if (style && style != option)
+			die(EXIT_USAGE, "give only one of --json, --prometheus and --check");
+		style = option;
+	}
+	args_limit(args, 0);
 
 	look(&status);
 	if (layout_is_given(&choice)) {
@@ -407,23 +378,17 @@ static int run(struct args *args)
 			check_layout(&status, &stated);
 	}
 
-	switch (style) {
-	case TEXT:
-		if (status.error)
-			device_fail(status.error);
-		print_text(&status);
-		break;
-	case JSON:
+	if (style == 'J')
 		print_json(&status);
-		break;
-	case PROMETHEUS:
+	else if (style == 'P')
 		print_metrics(&status);
-		break;
-	case CHECK:
+	else if (style == 'C')
 		print_verdict(&status.verdict);
-		return status.verdict.health;
-	}
-	return EXIT_SUCCESS;
+	else if (status.error)
+		device_fail(status.error);
+	else
+		print_text(&status);
+	return style == 'C' ? status.verdict.health : EXIT_SUCCESS;
 }
 
 const struct command status_command = {

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "../util/output.h"
@@ -25,13 +26,6 @@ struct sample {
 	size_t count;
 };
 
-static int by_pid(const void *left, const void *right)
-{
-	const struct row *a = left, *b = right;
-
-	return a->pid - b->pid;
-}
-
 static int busiest_first(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
@@ -40,45 +34,23 @@ static int busiest_first(const void *left, const void *right)
 		return a->ids < b->ids ? 1 : -1;
 	if (a->waits != b->waits)
 		return a->waits < b->waits ? 1 : -1;
-	return by_pid(a, b);
+	return a->pid - b->pid;
 }
 
-/* Gives each file that was used a row. */
-static void add_files(struct sample *sample, const struct usage *old, const struct usage *new)
+/* Adds the file's counts since @was to the row of its process. */
+static void add_file(struct sample *sample, const struct usage_file *file,
+		     const struct usage_file *was)
 {
-	for (size_t i = 0; i < new->count; i++) {
-		const struct usage_file *file = &new->files[i], *was = usage_find(old, file);
-		struct row row = { file->ids, file->waits, file->pid, file->shared };
+	uint64_t ids = file->ids - was->ids, waits = file->waits - was->waits;
+	struct row *row = sample->rows, *end = row + sample->count;
 
-		if (was) {
-			row.ids -= was->ids;
-			row.waits -= was->waits;
-		} else if (file->number <= old->newest) {
-			/* It has only now come into view, with counts of any age. */
-			continue;
-		}
-		if (row.ids || row.waits)
-			sample->rows[sample->count++] = row;
-	}
-}
-
-static void merge_processes(struct sample *sample)
-{
-	struct row *rows = sample->rows;
-	size_t kept = 0;
-
-	qsort(rows, sample->count, sizeof(*rows), by_pid);
-	for (size_t i = 0; i < sample->count; i++) {
-		if (kept && rows[kept - 1].pid == rows[i].pid) {
-			rows[kept - 1].ids += rows[i].ids;
-			rows[kept - 1].waits += rows[i].waits;
-			rows[kept - 1].shared |= rows[i].shared;
-		} else {
-			rows[kept++] = rows[i];
-		}
-	}
-	sample->count = kept;
-	qsort(rows, kept, sizeof(*rows), busiest_first);
+	if (!ids && !waits)
+		return;
+	while (row < end && row->pid != file->pid)
+		row++;
+	sample->count += row == end;
+	*row = (struct row){ row->ids + ids, row->waits + waits, file->pid,
+			     row->shared || file->shared };
 }
 
 static struct sample compare(const struct usage *old, const struct usage *new)
@@ -86,8 +58,7 @@ static struct sample compare(const struct usage *old, const struct usage *new)
 	const struct snowflake_info *info = &new->before;
 	struct sample sample = {
 		.ms = new->time_ms - old->time_ms,
-		.ceiling = (double)(info->machine_count << info->layout.sequence_bits) * MS_PER_S /
-			   info->layout.tick_ms,
+		.ceiling = device_ceiling(info),
 		.host.ids = info->ids - old->before.ids,
 		.host.waits = info->waits - old->before.waits,
 		/* Only from between the walks, lest a listed file's ids seem to be nobody's. */
@@ -96,8 +67,14 @@ static struct sample compare(const struct usage *old, const struct usage *new)
 		.rows = allocated(calloc(new->count + 1, sizeof(struct row))),
 	};
 
-	add_files(&sample, old, new);
-	merge_processes(&sample);
+	for (size_t i = 0; i < new->count; i++) {
+		const struct usage_file *file = &new->files[i], *was = usage_find(old, file);
+
+		/* An older file that has only now come into view has counts of any age. */
+		if (was || file->number > old->newest)
+			add_file(&sample, file, was ?: &(struct usage_file){ 0 });
+	}
+	qsort(sample.rows, sample.count, sizeof(struct row), busiest_first);
 	return sample;
 }
 
@@ -113,8 +90,8 @@ static bool list_row(struct sample *sample, const struct row *row, struct usage_
 
 	if (!usage_describe(row->pid, process))
 		return false;
-	rest->ids -= row->ids < rest->ids ? row->ids : rest->ids;
-	rest->waits -= row->waits < rest->waits ? row->waits : rest->waits;
+	rest->ids -= MIN(row->ids, rest->ids);
+	rest->waits -= MIN(row->waits, rest->waits);
 	return true;
 }
 
@@ -210,21 +187,17 @@ static int watch(bool once, bool json)
 
 static int top(struct args *args)
 {
-	enum {
-		ONCE = 256,
-		JSON
-	};
 	static const struct option options[] = {
-		{ "once", no_argument, NULL, ONCE },
-		{ "json", no_argument, NULL, JSON },
+		{ "once", no_argument, NULL, 'O' },
+		{ "json", no_argument, NULL, 'J' },
 		ARGS_END,
 	};
 	bool once = false, json = false;
 	int option;
 
 	while ((option = args_next(args, options))) {
-		once |= option == ONCE;
-		json |= option == JSON;
+		once |= option == 'O';
+		json |= option == 'J';
 	}
 	args_limit(args, 0);
 	output_allow_closed_pipe();

@@ -88,14 +88,16 @@ const char *zone_parse(const char *text, struct zone *zone)
 	return NULL;
 }
 
-const struct zone *zone_option(const char *text, struct zone *zone)
+const struct zone *zone_option(const char *text)
 {
-	if (zone_parse(text, zone))
+	static struct zone zone;
+
+	if (zone_parse(text, &zone))
 		die(EXIT_USAGE,
 		    "--zone " QUOTED
 		    " is not a time zone of this system, such as Europe/Berlin, UTC or +02:00",
 		    text);
-	return zone;
+	return &zone;
 }
 
 static int offset_at(const struct zone *zone, int64_t unix_ms)

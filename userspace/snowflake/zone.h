@@ -38,8 +38,8 @@ const char *zone_parse(const char *text, struct zone *zone);
 #define ZONE_HELP \
 	"  --zone Z       of times that name none, as Europe/Berlin or +02:00; UTC by default\n"
 
-/* The value of --zone, in @zone, or the end of the program. */
-const struct zone *zone_option(const char *text, struct zone *zone);
+/* The value of --zone, good until the next call, or the end of the program. */
+const struct zone *zone_option(const char *text);
 
 int64_t zone_wall_time(const struct zone *zone, int64_t unix_ms);
 

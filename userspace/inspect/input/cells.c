@@ -9,11 +9,8 @@
 #include "../../util/text.h"
 #include "cells.h"
 
-#define DIGITS "0123456789"
 #define BLANKS " \t"
 #define LINE_CELLS_MAX 1024
-
-static const char too_large[] = "begins a row of over 1024 cells or 65536 bytes";
 
 void cells_init(struct cells *cells, char dialect)
 {
@@ -44,7 +41,7 @@ static void put(struct cells *cells, int column, const char *text, size_t length
 
 	if ((column >= LINE_CELLS_MAX && cells->dialect != DIALECT_JSON) ||
 	    length >= sizeof(cells->text) - cells->used) {
-		cells->fault = too_large;
+		cells->fault = "begins a row of over 1024 cells or 65536 bytes";
 		return;
 	}
 

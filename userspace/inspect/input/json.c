@@ -141,20 +141,17 @@ static void take_scalar(struct json *json, struct json_object *scalar)
 {
 	char text[64] = "";
 
-	if (json_object_is_type(scalar, json_type_string)) {
-		take_text(json, json_object_get_string(scalar), json_object_get_string_len(scalar));
-		return;
-	}
-	if (json_object_is_type(scalar, json_type_int)) {
-		take_text(json, json->scalar, strspn(json->scalar, "-0123456789"));
-		return;
-	}
 	if (json_object_is_type(scalar, json_type_double)) {
 		double real = json_object_get_double(scalar);
 
 		snprintf(text, sizeof(text), real < 1e13 ? "%.3f" : "%.1f", real);
 	}
-	take_text(json, text, strlen(text));
+	if (json_object_is_type(scalar, json_type_string))
+		take_text(json, json_object_get_string(scalar), json_object_get_string_len(scalar));
+	else if (json_object_is_type(scalar, json_type_int))
+		take_text(json, json->scalar, strspn(json->scalar, "-0123456789"));
+	else
+		take_text(json, text, strlen(text));
 }
 
 /* MongoDB wraps a value in its type: {"$oid": ...}, {"$date": {"$numberLong": ...}}. */

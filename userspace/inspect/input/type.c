@@ -11,8 +11,6 @@
 #include "type.h"
 #include "wide.h"
 
-#define DIGITS "0123456789"
-
 /* Unix milliseconds have 13 digits, and even js53's ids pass that in their first month. */
 #define ID_DIGITS 14
 #define ID_LEAST 10000000000000ULL
@@ -97,7 +95,7 @@ static enum likeness judge_encoded(const struct format *format, const char *cell
 
 	if (!strcasecmp(cell, "id"))
 		return LIKE_TEXT;
-	if (!format->parse(format->encoding, cell, &id))
+	if (!parse_id(format->encoding, cell, &id))
 		return id >= ID_LEAST ? LIKE_SURE : LIKE_VALID;
 	if (length >= 8 && !strchr(cell, ' ') && strpbrk(cell, DIGITS) && !is_date(cell))
 		return LIKE_DATA;

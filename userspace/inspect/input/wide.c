@@ -5,11 +5,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "../../snowflake/id.h"
 #include "../../util/text.h"
 #include "wide.h"
 
-#define DECIMAL "0123456789"
-#define HEX DECIMAL "abcdefABCDEF"
+#define HEX DIGITS "abcdefABCDEF"
 #define ALNUM HEX "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ"
 
 #define UUID_DIGITS 32
@@ -56,7 +56,7 @@ static const char *unwrap_objectid(const char *text, char buffer[WRAPPED_MAX])
 
 static bool is_decimal(const char *text)
 {
-	return !text[strspn(text, DECIMAL)];
+	return !text[strspn(text, DIGITS)];
 }
 
 bool wide_recognise(const char *text, enum snowflake_scheme *scheme)

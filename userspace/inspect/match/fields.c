@@ -13,9 +13,8 @@
 #include "match.h"
 
 struct evidence {
-	/* The first row with a machine id, or NULL. */
-	const struct match_row *first;
-	bool pairs, only_zero;
+	/* Has any row a machine id, or a pair? Are they all 0? */
+	bool any, pairs, only_zero;
 };
 
 /* The cuts that fit the rows. */
@@ -33,9 +32,7 @@ static struct evidence gather(const struct match_rows *rows)
 	struct evidence evidence = { .only_zero = true };
 
 	foreach (row, rows) {
-		if (!row->machine_parts)
-			continue;
-		evidence.first = evidence.first ?: row;
+		evidence.any |= row->machine_parts > 0;
 		evidence.pairs |= row->machine_parts == 2;
 		evidence.only_zero &= !row->machine[0] && !row->machine[1];
 	}
@@ -243,7 +240,7 @@ bool match_fields(const struct match_rows *rows, struct time_field time, bool ti
 	struct evidence evidence = gather(rows);
 	struct cuts cuts;
 
-	if (!evidence.first)
+	if (!evidence.any)
 		return guess(rows, &time, layout);
 
 	cuts = find_cuts(rows, &time, evidence.pairs);

@@ -91,7 +91,6 @@ static void choose_machine_columns(struct reader *reader)
 /* Ids can be as short as Unix times, and then only their place tells them apart. */
 static bool begins_with_id_and_time(struct table *table)
 {
-	const struct value_type *times = &time_type;
 	const char *name = table->names[0];
 	size_t digits;
 
@@ -99,7 +98,7 @@ static bool begins_with_id_and_time(struct table *table)
 		return false;
 	digits = strspn(table_cell(table, 0), "0123456789");
 	return digits > 10 && digits <= 13 &&
-	       times->judge(times, table_cell(table, 1)) == LIKE_SURE;
+	       time_type.judge(&time_type, table_cell(table, 1)) == LIKE_SURE;
 }
 
 static void open_table(struct reader *reader, char *given)

@@ -345,14 +345,10 @@ static bool decide_part(const struct search *whole, const struct time_field *fie
 	return is_convincing(&part);
 }
 
-struct field_text {
-	char text[128];
-};
-
-static struct field_text format_field(const struct time_field *field)
+static struct layout_text format_field(const struct time_field *field)
 {
 	const struct snowflake_layout *preset = match_preset(field);
-	struct field_text words;
+	struct layout_text words;
 
 	if (preset)
 		snprintf(words.text, sizeof(words.text), "layout %s", preset->name);
@@ -460,42 +456,32 @@ static _Noreturn void fail_to_fit(const struct search *search)
 	    "no layout fits these times to within a minute. Either they are not when the ids were made, or the rows are of several layouts, or the time is not the highest field (as in Seata), or the tick is unusual and needs --tick-ms. " LAG_HINT);
 }
 
-struct offset_text {
-	char text[32];
-};
-
-static struct offset_text format_offset(int64_t offset_ms)
-{
-	int minutes = llabs(offset_ms) / MS_PER_MINUTE;
-	struct offset_text offset;
-
-	snprintf(offset.text, sizeof(offset.text), "UTC%c%02d:%02d", offset_ms < 0 ? '-' : '+',
-		 minutes / 60, minutes % 60);
-	return offset;
-}
-
 /* An epoch at a local midnight cannot be told from times in another zone. */
 static bool explain_zone(const struct search *search, const struct agreement *agreement)
 {
 	const struct candidate *best = &search->best;
 	bool shifted = agreement->least_offset_ms || agreement->most_offset_ms;
 	bool summer = agreement->least_offset_ms != agreement->most_offset_ms;
-	struct offset_text offset = format_offset(agreement->least_offset_ms);
+	int minutes = agreement->least_offset_ms / MS_PER_MINUTE;
 	bool settled = match_preset(&best->field);
+	char zone[48] = "UTC";
 
 	if (!agreement->unzoned)
 		return true;
+	if (shifted)
+		snprintf(zone, sizeof(zone), "UTC%c%02d:%02d%s", minutes < 0 ? '-' : '+',
+			 abs(minutes) / 60, abs(minutes) % 60,
+			 summer ? " and its summer time" : "");
+
 	if (search->anchor->time.zoned || search->known->epoch_ms >= 0 ||
 	    (best->chance < 1 && best->field.epoch_ms % ZONE_STEP_MS)) {
 		if (shifted)
-			say("the times without a zone are local, in %s%s", offset.text,
-			    summer ? " and its summer time" : "");
+			say("the times without a zone are local, in %s", zone);
 		return true;
 	}
 
-	say("%s: the times have no zone, and are read as %s%s. If they are in another, the epoch is off by the difference; --zone, or one row whose time has an offset, would settle it",
-	    settled ? "assumed" : "open", shifted ? offset.text : "UTC",
-	    summer ? " and its summer time" : "");
+	say("%s: the times have no zone, and are read as %s. If they are in another, the epoch is off by the difference; --zone, or one row whose time has an offset, would settle it",
+	    settled ? "assumed" : "open", zone);
 	return settled;
 }
 
