@@ -13,7 +13,7 @@ uptime_s()
 	cut -d. -f1 /proc/uptime
 }
 
-# with PARAMETERS TEST: run it with the module loaded, and put the clock back.
+# with PARAMETERS COMMAND...: run it with the module loaded, and put the clock back.
 with()
 {
 	# shellcheck disable=SC2034 # the trap uses it
@@ -21,7 +21,7 @@ with()
 	trap 'rmmod snowflake; date -s @$((booted + $(uptime_s)))' EXIT
 	# shellcheck disable=SC2086
 	modprobe snowflake $1
-	"$2"
+	"${@:2}"
 }
 
 # ends STATUS WORDS COMMAND...
@@ -75,20 +75,25 @@ generates()
 	ends 2 'to 31:31' snowflake gen --shard 0:32
 }
 
-# Across processes and within milliseconds, and with the time of the ids around them.
+# Across processes and within milliseconds. Python's uuid and bson find in them the time of
+# the ids around them.
 generates_wide()
 {
-	local format first last
+	local format first
 
+	first=$(snowflake | field unix_ms)
 	for format in uuid7 ulid objectid; do
-		first=$(snowflake | field unix_ms)
-		{ snowflake gen --format $format -n 5000; snowflake gen --format $format; } >ids
-		last=$(snowflake | field unix_ms)
-		same "$(wc -l <ids)" 5001
-		sort -u ids | cmp - ids
-		sed -n '1p;$p' ids | field unix_ms --format $format >ms
-		(($(head -n 1 ms) >= first / 1000 * 1000 && $(tail -n 1 ms) <= last))
+		{ snowflake gen --format $format -n 5000; snowflake gen --format $format; } >$format
+		same "$(sort -uc $format && wc -l <$format)" 5001
 	done
+	paste uuid7 ulid objectid | /usr/bin/python3 -c 'import bson, sys, uuid
+first, last = map(int, sys.argv[1:])
+digits = str.maketrans("ABCDEFGHJKMNPQRSTVWXYZ", "abcdefghijklmnopqrstuv")
+for u, l, o in map(str.split, sys.stdin):
+    assert uuid.UUID(u).version == 7 and str(uuid.UUID(u)) == u and str(bson.ObjectId(o)) == o
+    assert first <= uuid.UUID(u).int >> 80 <= int(l.translate(digits), 32) >> 80 <= last
+    assert first // 1000 <= bson.ObjectId(o).generation_time.timestamp() <= last // 1000' \
+		"$first" "$(snowflake | field unix_ms)"
 	# After the version come the ten bits of the machine id.
 	same $((0x$(snowflake gen --format uuid7 | cut -c 16-18) >> 2)) 7
 	same $((0x$(snowflake gen --format uuid7 --shard 1000 | cut -c 16-18) >> 2)) 1000
@@ -126,11 +131,6 @@ checks_stated()
 	ends 0 'snowflake_health 1' snowflake status --prometheus --epoch 2020
 	ends 0 'snowflake_layout_info{epoch_ms="1288834974657",tick_ms="1",time_bits="41",machine_bits="10",sequence_bits="12",machine_low="0"} 1' \
 		snowflake status --prometheus
-}
-
-refuses_objectid()
-{
-	ends 1 '55 machine and sequence bits do not fit' snowflake gen --format objectid
 }
 
 outlives_objectid()
@@ -314,7 +314,8 @@ check 'gen prints rising UUIDs, ULIDs and ObjectIds' with machine_id=7 generates
 check 'gen gives the layout that is stated, or none' with machine_id=7 generates_stated
 check 'status sees a host that has another layout' with machine_id=7 checks_stated
 check 'a layout too wide for an ObjectId is refused' with \
-	"machine_id=7 epoch_ms=$(date +%s)000 tick_ms=1000 time_bits=8 machine_bits=43" refuses_objectid
+	"machine_id=7 epoch_ms=$(date +%s)000 tick_ms=1000 time_bits=8 machine_bits=43" \
+	ends 1 '55 machine and sequence bits do not fit' snowflake gen --format objectid
 check 'so is a time too late for one' with \
 	'machine_id=7 epoch_ms=4000000000000 not_before_ms=4294967296000 max_step_s=0' outlives_objectid
 check 'gen ends quietly on a closed pipe, loudly on a full disk' with machine_id=7 outputs_end

@@ -3,7 +3,6 @@
 #
 # UUIDs, ULIDs and ObjectIds in the command, as far as they need no module.
 
-samples=$(cd "$1" && pwd)/selftests/wide/samples
 # shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
@@ -21,18 +20,6 @@ python()
 times_of()
 {
 	snowflake decode --json "$@" | jq -r '"\(.layout) \(.unix_ms)"'
-}
-
-others_read_ours()
-{
-	"$samples" >in
-	same "$(wc -l <in)" 998
-	python 'import bson, sys, uuid
-digits = str.maketrans("ABCDEFGHJKMNPQRSTVWXYZ", "abcdefghijklmnopqrstuv")
-for ms, u, l, o in map(str.split, sys.stdin):
-    u, o = uuid.UUID(u), bson.decode(bson.encode({"_id": bson.ObjectId(o)}))["_id"]
-    print(u.version, u.int >> 80, int(l.translate(digits), 32) >> 80, int(o.generation_time.timestamp()), o)' <in >out
-	awk '{ print 7, $1, $1, substr($1, 1, 10), $4 }' in | diff - out
 }
 
 we_read_theirs()
@@ -101,7 +88,6 @@ random_uuids()
 	refused 2 'is random' snowflake gen --format uuid4 --strict
 }
 
-check "Python's uuid and bson read our values" others_read_ours
 check "decode finds the time in others' values" we_read_theirs
 check 'decode prints JSON and a table' json_and_table
 check 'values decode alike however they were written' values_as_saved

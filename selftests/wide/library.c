@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
-#include <uuid/uuid.h>
 
 #define COUNT 128
 #define MAX_BITS 62
@@ -150,32 +149,6 @@ TEST(what_does_not_fit_is_refused)
 	EXPECT_EQ(-EINVAL, snowflake_wide_from_ids(&layout, SNOWFLAKE_UUID4, NULL, NULL, 0));
 	layout.tick_ms = 0;
 	EXPECT_EQ(-EINVAL, snowflake_wide_from_ids(&layout, SNOWFLAKE_ULID, NULL, NULL, 0));
-}
-
-TEST(libuuid_reads_our_uuids)
-{
-	static const int schemes[] = { SNOWFLAKE_UUID7, SNOWFLAKE_UUID4 };
-	char text[SNOWFLAKE_WIDE_TEXT_SIZE], again[SNOWFLAKE_WIDE_TEXT_SIZE];
-	struct snowflake_wide values[2];
-	uuid_t uuid;
-
-	for (int round = 0; round < 1000; round++) {
-		uint64_t id = below(INT64_MAX);
-
-		ASSERT_EQ(0,
-			  snowflake_wide_from_ids(snowflake_preset(0), schemes[0], &id, values, 1));
-		ASSERT_EQ(0, snowflake_wide_fill(NULL, schemes[1], &values[1], 1));
-		for (int i = 0; i < 2; i++) {
-			ASSERT_EQ(36, snowflake_wide_format(schemes[i], &values[i], text,
-							    sizeof(text)));
-			ASSERT_EQ(0, uuid_parse(text, uuid));
-			ASSERT_EQ(0, memcmp(uuid, values[i].bytes, sizeof(uuid)));
-			ASSERT_EQ(UUID_VARIANT_DCE, uuid_variant(uuid));
-			ASSERT_EQ(i ? 4 : 7, uuid_type(uuid));
-			uuid_unparse_lower(uuid, again);
-			ASSERT_STREQ(again, text);
-		}
-	}
 }
 
 TEST(text_round_trips_and_nothing_else_is_read)
