@@ -10,11 +10,6 @@
 epoch=1288834974657 ms=1700000000123
 a=$(((ms - epoch) << 22 | 3 << 17 | 17 << 12 | 5)) b=$((a + 1))
 
-decode()
-{
-	snowflake decode --layout twitter "$@"
-}
-
 json_and_table()
 {
 	same "$(TZ=Asia/Tokyo decode --json "$a")" \

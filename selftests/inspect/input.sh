@@ -30,6 +30,14 @@ gives_both()
 	same "$1: $(<out)" "$1: ${clean:=$(decode $a $b)}"
 }
 
+# says STATUS WORDS FORM [ID...]: decode says that, and prints just those ids.
+says()
+{
+	input "$3"
+	refused "$1" "$2" decode <in
+	same "$(<out)" "$(decode "${@:4}" </dev/null)"
+}
+
 each_gives_both()
 {
 	local form

@@ -57,17 +57,11 @@ pages()
 	END
 	gives_both '{"data":[{"id":@O,"author_id":@A},{"author_id":@B}]}' --column author_id
 
-	input '{"users":[{"id":@O}],"posts":[{"id":@A},{"id":@B}]}'
-	refused 1 "under 'users' or 'posts'" decode <in
-	same "$(<out)" ''
+	says 1 "under 'users' or 'posts'" '{"users":[{"id":@O}],"posts":[{"id":@A},{"id":@B}]}'
 	gives_both "$(<in)" --column posts.id
 
-	input '{"data":[{"id":@A}]}\n{"error":"too many requests"}\n'
-	refused 0 'line 2: this value lacks the array' decode <in
-
-	input '{"id":@A,"mentions":[{"id":@O}]}'
-	refused 0 "the array under 'mentions' is not read" decode <in
-	same "$(<out)" "$(decode $a)"
+	says 0 'line 2: this value lacks the array' '{"data":[{"id":@A}]}\n{"error":"too many requests"}\n' $a
+	says 0 "the array under 'mentions' is not read" '{"id":@A,"mentions":[{"id":@O}]}' $a
 }
 
 # The first id is one that a double cannot hold.
@@ -113,26 +107,14 @@ twitter_archive()
 
 bad_json()
 {
-	input '{"id":1.7245511109721580e18}\n{"id":@A}\n{"id":\n{"id":x}\n{}\n{"id":"@O\\u00001"}\n{"id":@B}\n'
-	refused 1 'floating point' decode <in
-	same "$(<out)" "$(decode $a $b)"
+	says 1 'floating point' '{"id":1.7245511109721580e18}\n{"id":@A}\n{"id":\n{"id":x}\n{}\n{"id":"@O\\u00001"}\n{"id":@B}\n' $a $b
 	same "$(grep -Ec 'line 3: .*cut short|line 4: not valid JSON|line 5: .*empty|line 6: .*digit' err)" 4
 
-	input '[\n@A,\n@B,\n17245511\n'
-	refused 1 'line 1: not valid JSON: the value that begins here is cut short' decode <in
-	same "$(<out)" "$(decode $a $b)"
-	input '[\n{"id":@A},\n{"id" @O},\n{"id":@B}\n]\n'
-	refused 1 'the rest is not read' decode <in
-	same "$(<out)" "$(decode $a)"
-	input '{"id":"@O\n{"id":@A}\n{"id":@O]\n{"n":1 "id":@O}\n{"id":@B}\n'
-	refused 1 'line 1: not valid JSON: a string is not closed' decode <in
-	same "$(<out)" "$(decode $a $b)"
-	input '[\n@A,\n17245511x0972157958\n]\n'
-	refused 1 'line 3: not valid JSON' decode <in
-	same "$(<out)" "$(decode $a)"
-	input '[{"id":@A},{"id":null},{"id":@B}]'
-	refused 1 "'' is empty (element 2)" decode <in
-	same "$(<out)" "$(decode $a $b)"
+	says 1 'line 1: not valid JSON: the value that begins here is cut short' '[\n@A,\n@B,\n17245511\n' $a $b
+	says 1 'the rest is not read' '[\n{"id":@A},\n{"id" @O},\n{"id":@B}\n]\n' $a
+	says 1 'line 1: not valid JSON: a string is not closed' '{"id":"@O\n{"id":@A}\n{"id":@O]\n{"n":1 "id":@O}\n{"id":@B}\n' $a $b
+	says 1 'line 3: not valid JSON' '[\n@A,\n17245511x0972157958\n]\n' $a
+	says 1 "'' is empty (element 2)" '[{"id":@A},{"id":null},{"id":@B}]' $a $b
 
 	refused 1 'nested over 2048' decode < <(printf '[%.0s' {1..5000})
 	refused 1 'over 1 MiB' decode < <(printf '[{"id":%s,"text":"%2000000s"}]' $a '')

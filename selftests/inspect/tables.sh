@@ -18,8 +18,7 @@ headings()
 		```\n@A\n@B\n```\n
 		id\n@A\nid\n@B\n
 	END
-	input 'Tweet ID\n@A\n'
-	refused 0 "line 1: 'Tweet ID' is taken for a heading" decode <in
+	says 0 "line 1: 'Tweet ID' is taken for a heading" 'Tweet ID\n@A\n' $a
 	same "$(decode <<<id 2>&1)" ''
 	refused 1 'not a decimal digit' decode <<<hello
 }
@@ -71,27 +70,22 @@ boxes()
 		a│b|@A\nc|@B\n
 	END
 	gives_both '┌─x─┬─y─┐\n│ @O │ @A │\n│ @O │ @B │\n└─┴─┘\n' --column y
-	input '┌──┐\n│ id │\n│ int64 │\n├──┤\n│ @A │\n├──┤\n│ 100 rows (40 shown) │\n└──┘\n'
-	refused 1 '40 shown' decode <in
+	says 1 '40 shown' '┌──┐\n│ id │\n│ int64 │\n├──┤\n│ @A │\n├──┤\n│ 100 rows (40 shown) │\n└──┘\n' $a
 }
 
 several_columns()
 {
 	local form='n,user_id,Order\n1,,@A\n2,@O,@B\n' wanted
 
-	input "$form"
-	refused 1 'could hold the ids: 2 (user_id), 3 (Order); choose with --column NAME|N' decode <in
-	same "$(<out)" ''
+	says 1 'could hold the ids: 2 (user_id), 3 (Order); choose with --column NAME|N' "$form"
 	refused 2 "no column 'x', only 1 (n), 2 (user_id), 3 (Order)" decode --column x <in
 	refused 2 'no column' decode --column 4 <in
 	refused 2 'no column' decode --column 0 <in
 	for wanted in Order order 3; do
 		gives_both "$form" --column $wanted
 	done
-	input '{"id":@A,"author_id":"@O"}\n'
-	refused 1 '1 (id), 2 (author_id)' decode <in
-	input 'id,user\n1.72455E+18,@O\n'
-	refused 1 '1 (id), 2 (user)' decode <in
+	says 1 '1 (id), 2 (author_id)' '{"id":@A,"author_id":"@O"}\n'
+	says 1 '1 (id), 2 (user)' 'id,user\n1.72455E+18,@O\n'
 }
 
 damaged_first_rows()
@@ -101,23 +95,17 @@ damaged_first_rows()
 	for bad in 17245511109721579O7 x$a 1.72455E+18 1,72455E+18 1,724,551,110,972,157,957 "-$a" \
 		'172455111 0972157957' NULL '#VALUE!' 12x '１７２４５５１１１０' 017f22e2-79b0-7cc3-98c4-dc0c0c0739; do
 		for form in "$bad\n@B\n" "key\tname\n$bad\tann\n@B\tbob\n"; do
-			input "$form"
-			refused 1 ": '" decode <in
-			same "$bad $(<out)" "$bad ${last:=$(decode $b)}"
+			says 1 ": '" "$form" $b
 		done
 	done
-	input 'id\noops\n@B\n'
-	refused 1 "line 2: 'oops'" decode <in
-	input ',ann,1\n@B,bob,2\n'
-	refused 1 "line 1: '' is empty" decode <in
+	says 1 "line 2: 'oops'" 'id\noops\n@B\n' $b
+	says 1 "line 1: '' is empty" ',ann,1\n@B,bob,2\n' $b
 }
 
 broken_rows()
 {
-	input 'name,id\nann,@A\nx,1,@O\nbob,@B\n"open,@O\n'
-	refused 1 'line 3: '\''x'\'' begins a row with more cells' decode <in
+	says 1 "line 3: 'x' begins a row with more cells" 'name,id\nann,@A\nx,1,@O\nbob,@B\n"open,@O\n' $a $b
 	contains "$(<err)" 'opens a quote that is not closed'
-	same "$(<out)" "$(decode $a $b)"
 	refused 1 'over 1024 cells' decode < <(printf 'id,n\n%s,1\n%s,1\n' $a $b; seq -s , 2000)
 }
 

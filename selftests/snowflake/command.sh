@@ -6,11 +6,6 @@
 # shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-decode()
-{
-	snowflake decode --layout twitter "$@"
-}
-
 no_escapes()
 {
 	local bad=$'1\e]0;x\a\xc2\x9b%n' words

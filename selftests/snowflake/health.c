@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <kselftest_harness.h>
 
 #include "../../userspace/snowflake/health.h"
@@ -16,12 +17,10 @@ static const struct daemon_signs absent,
 	dead = { false, "", NOW_MS - 1 }, dead_after_failing = { false, "disk full", NOW_MS - 1 },
 	stopped = { true, "", NOW_MS - 1 };
 
-static const struct snowflake_layout lasting = { .tick_ms = 1, .time_bits = 42 };
-
 static struct snowflake_info managed(int64_t left_ms)
 {
 	return (struct snowflake_info){
-		.layout = lasting,
+		.layout = { .tick_ms = 1, .time_bits = 42 },
 		.flags = SNOWFLAKE_INFO_MANAGED,
 		.state = left_ms > 0 ? SNOWFLAKE_STATE_HEALTHY : SNOWFLAKE_STATE_WAITING,
 		.error = left_ms > 0 ? 0 : ENODATA,
@@ -30,94 +29,69 @@ static struct snowflake_info managed(int64_t left_ms)
 	};
 }
 
+static struct snowflake_info unmanaged(unsigned int state, unsigned int error)
+{
+	struct snowflake_info info = managed(290000);
+
+	info.flags = 0;
+	info.state = state;
+	info.error = error;
+	info.not_after_ms = SNOWFLAKE_FOREVER;
+	return info;
+}
+
+/* @pattern is the shell's, and is for the exit status and any reason. */
+static bool judged(struct snowflake_info info, const struct daemon_signs *daemon,
+		   const char *pattern)
+{
+	struct verdict verdict = health_judge(&info, daemon);
+	char text[600];
+
+	snprintf(text, sizeof(text), "%d%s", verdict.health, verdict.reason ?: "");
+	return !fnmatch(pattern, text, 0);
+}
+
 TEST(a_grant_that_runs_out_is_degraded_first)
 {
-	static const struct {
-		int64_t left_ms;
-		const struct daemon_signs *daemon;
-		enum health health;
-		const char *reason;
-	} cases[] = {
-		{ 2000, &renewing, HEALTH_HEALTHY, NULL },
-		{ 10000, &absent, HEALTH_HEALTHY, NULL },
-		{ 9999, &absent, HEALTH_DEGRADED, "systemctl start snowflaked" },
-		{ 290000, &failing, HEALTH_DEGRADED, "disk full" },
-		{ 290000, &restarting, HEALTH_HEALTHY, NULL },
-		{ 2000, &restarting, HEALTH_HEALTHY, NULL },
-		{ 290000, &dead, HEALTH_DEGRADED, "not running" },
-		{ 290000, &dead_after_failing, HEALTH_DEGRADED, "not running" },
-		{ 290000, &stopped, HEALTH_DEGRADED, "missed its renewals" },
-		{ -1, &stopped, HEALTH_NOT_ISSUING, "missed its renewals" },
-		{ -1, &absent, HEALTH_NOT_ISSUING, "systemctl start snowflaked" },
-		{ -1, &absent, HEALTH_NOT_ISSUING, "if it runs, see 'journalctl" },
-		{ -1, &starting, HEALTH_NOT_ISSUING, "journalctl" },
-		{ -1, &failing, HEALTH_NOT_ISSUING, "disk full" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct snowflake_info info = managed(cases[i].left_ms);
-		struct verdict verdict = health_judge(&info, cases[i].daemon);
-
-		EXPECT_EQ(cases[i].health, verdict.health);
-		EXPECT_TRUE(cases[i].reason ?
-				    verdict.reason && strstr(verdict.reason, cases[i].reason) :
-				    !verdict.reason);
-	}
+	EXPECT_TRUE(judged(managed(2000), &renewing, "0"));
+	EXPECT_TRUE(judged(managed(10000), &absent, "0"));
+	EXPECT_TRUE(judged(managed(9999), &absent, "1*systemctl start snowflaked*"));
+	EXPECT_TRUE(judged(managed(290000), &failing, "1*disk full"));
+	EXPECT_TRUE(judged(managed(290000), &restarting, "0"));
+	EXPECT_TRUE(judged(managed(2000), &restarting, "0"));
+	EXPECT_TRUE(judged(managed(290000), &dead, "1*not running*"));
+	EXPECT_TRUE(judged(managed(290000), &dead_after_failing, "1*not running*"));
+	EXPECT_TRUE(judged(managed(290000), &stopped, "1*missed its renewals*"));
+	EXPECT_TRUE(judged(managed(-1), &stopped, "2*missed its renewals*"));
+	EXPECT_TRUE(judged(managed(-1), &absent, "2*systemctl start snowflaked*runs, see 'journ*"));
+	EXPECT_TRUE(judged(managed(-1), &starting, "2*journalctl*"));
+	EXPECT_TRUE(judged(managed(-1), &failing, "2*disk full"));
 }
 
 TEST(each_state_of_an_unmanaged_module)
 {
-	static const struct {
-		unsigned int state, error;
-		enum health health;
-		const char *reason;
-	} cases[] = {
-		{ SNOWFLAKE_STATE_AHEAD, 0, HEALTH_DEGRADED, "leads" },
-		{ SNOWFLAKE_STATE_AHEAD, ETIME, HEALTH_NOT_ISSUING, "max_lead_s" },
-		{ SNOWFLAKE_STATE_HOLDOVER, 0, HEALTH_DEGRADED, "snowflake resync" },
-		{ SNOWFLAKE_STATE_WAITING, ENODATA, HEALTH_NOT_ISSUING, "epoch" },
-		{ SNOWFLAKE_STATE_CLONED, ENODATA, HEALTH_NOT_ISSUING, "snowflake grant" },
-		{ SNOWFLAKE_STATE_SPENT, EOVERFLOW, HEALTH_NOT_ISSUING, "spent" },
-		{ 99, 0, HEALTH_DEGRADED, "does not know" },
-	};
-	struct snowflake_info info = { .layout = lasting, .not_after_ms = SNOWFLAKE_FOREVER };
-
-	EXPECT_EQ(HEALTH_HEALTHY, health_judge(&info, &absent).health);
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct verdict verdict;
-
-		info.state = cases[i].state;
-		info.error = cases[i].error;
-		verdict = health_judge(&info, &absent);
-		EXPECT_EQ(cases[i].health, verdict.health);
-		EXPECT_TRUE(verdict.reason && strstr(verdict.reason, cases[i].reason));
-	}
+	EXPECT_TRUE(judged(unmanaged(SNOWFLAKE_STATE_HEALTHY, 0), &absent, "0"));
+	EXPECT_TRUE(judged(unmanaged(SNOWFLAKE_STATE_HOLDOVER, 0), &absent, "1*snowflake resync*"));
+	EXPECT_TRUE(judged(unmanaged(SNOWFLAKE_STATE_WAITING, ENODATA), &absent, "2*epoch*"));
+	EXPECT_TRUE(
+		judged(unmanaged(SNOWFLAKE_STATE_CLONED, ENODATA), &absent, "2*snowflake grant*"));
+	EXPECT_TRUE(judged(unmanaged(SNOWFLAKE_STATE_SPENT, EOVERFLOW), &absent, "2*spent*"));
+	EXPECT_TRUE(judged(unmanaged(99, 0), &absent, "1*does not know"));
 }
 
 TEST(a_lead_has_a_size_and_a_remedy)
 {
-	static const struct {
-		int64_t lead_s;
-		unsigned int flags, error;
-		const char *size, *remedy;
-	} cases[] = {
-		{ 30, SNOWFLAKE_INFO_GUARDED, 0, "by 30.0 s", "wait 240 s" },
-		{ 72000, SNOWFLAKE_INFO_GUARDED, 0, "by 20.0 h", "snowflake-guard --forget" },
-		{ 72000, SNOWFLAKE_INFO_GUARDED, ETIME, "by 20.0 h", "snowflake-guard --forget" },
-		{ 72000, SNOWFLAKE_INFO_MANAGED, 0, "wait 160 h", "Setting a record aside" },
-	};
+	struct snowflake_info info = unmanaged(SNOWFLAKE_STATE_AHEAD, 0);
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct snowflake_info info = managed(290000);
-		const char *reason;
-
-		info.state = SNOWFLAKE_STATE_AHEAD;
-		info.offset_ns = cases[i].lead_s * 1000000000;
-		info.flags = cases[i].flags;
-		info.error = cases[i].error;
-		reason = health_judge(&info, &renewing).reason;
-		EXPECT_TRUE(strstr(reason, cases[i].size) && strstr(reason, cases[i].remedy));
-	}
+	info.offset_ns = 30 * 1000000000LL;
+	EXPECT_TRUE(judged(info, &absent, "1*leads*by 30.0 s*wait 240 s*"));
+	info.offset_ns = 72000 * 1000000000LL;
+	EXPECT_TRUE(judged(info, &absent, "1*by 20.0 h*snowflake-guard --forget*"));
+	info.error = ETIME;
+	EXPECT_TRUE(judged(info, &absent, "2*by 20.0 h*max_lead_s*snowflake-guard --forget*"));
+	info.error = 0;
+	info.flags = SNOWFLAKE_INFO_MANAGED;
+	EXPECT_TRUE(judged(info, &renewing, "1*wait 160 h*Setting a record aside*"));
 }
 
 TEST(the_last_30_days_of_a_layout_are_degraded)
@@ -126,14 +100,13 @@ TEST(the_last_30_days_of_a_layout_are_degraded)
 
 	info.layout = (struct snowflake_layout){ .tick_ms = 10, .time_bits = 32 };
 	info.layout.epoch_ms = NOW_MS + 30 * DAY_MS - (10LL << 32);
-	ASSERT_EQ(HEALTH_DEGRADED, health_judge(&info, &renewing).health);
-	EXPECT_NE(NULL, strstr(health_judge(&info, &renewing).reason, "layout ends"));
+	EXPECT_TRUE(judged(info, &renewing, "1*layout ends*"));
 	info.layout.epoch_ms++;
-	EXPECT_EQ(HEALTH_HEALTHY, health_judge(&info, &renewing).health);
+	EXPECT_TRUE(judged(info, &renewing, "0"));
 
 	/* Its end does not fit in 64 bits. */
 	info.layout = (struct snowflake_layout){ .tick_ms = 1000, .time_bits = 62 };
-	EXPECT_EQ(HEALTH_HEALTHY, health_judge(&info, &renewing).health);
+	EXPECT_TRUE(judged(info, &renewing, "0"));
 }
 
 TEST(the_daemon_is_known_by_its_files)

@@ -31,6 +31,11 @@ quiet()
 	same "$(cat out err)" ''
 }
 
+decode()
+{
+	snowflake decode --layout twitter "$@"
+}
+
 # documents PROGRAM DIRECTORY: each option in its --help is completed, and is in its manual page.
 documents()
 {

@@ -6,8 +6,7 @@
 #include <linux/snowflake_layout.h>
 #include <snowflake.h>
 
-#define ROUNDS 2000
-#define LAYOUTS 200
+#define ROUNDS 50000
 
 static unsigned short seed[3] = { 0x5eed, 0xf1a4, 0xe001 };
 
@@ -20,13 +19,11 @@ static uint64_t any(void)
 	return nrand48(seed) % 2 ? value : value >> nrand48(seed) % 64;
 }
 
-/* The presets, and then layouts of any valid shape. */
-static struct snowflake_layout nth_layout(unsigned int index)
+/* Each preset now and then, and otherwise a layout of any valid shape. */
+static struct snowflake_layout any_layout(void)
 {
-	struct snowflake_layout layout = { 0 };
-
-	if (snowflake_preset(index))
-		return *snowflake_preset(index);
+	const struct snowflake_layout *preset = snowflake_preset(nrand48(seed) % 64);
+	struct snowflake_layout layout = preset ? *preset : (struct snowflake_layout){ 0 };
 
 	while (!snowflake_layout_valid(&layout)) {
 		layout.epoch_ms = any() % (SNOWFLAKE_UNIX_MS_MAX + 1);
@@ -52,64 +49,53 @@ static uint64_t any_id(const struct snowflake_layout *layout, struct snowflake_p
 
 TEST(decode_and_compose_are_inverses)
 {
-	for (int i = 0; i < LAYOUTS; i++) {
-		struct snowflake_layout layout = nth_layout(i);
+	for (int round = 0; round < ROUNDS; round++) {
+		struct snowflake_layout layout = any_layout();
+		struct snowflake_parts parts;
+		uint64_t id = any_id(&layout, &parts), again;
 
-		for (int round = 0; round < ROUNDS; round++) {
-			struct snowflake_parts parts;
-			uint64_t id = any_id(&layout, &parts), again;
-
-			parts.unix_ms += any() % layout.tick_ms;
-			ASSERT_EQ(0, snowflake_compose(&layout, &parts, &again));
-			ASSERT_EQ(id, again);
-		}
+		parts.unix_ms += any() % layout.tick_ms;
+		ASSERT_EQ(0, snowflake_compose(&layout, &parts, &again));
+		ASSERT_EQ(id, again);
 	}
 }
 
 TEST(a_higher_id_is_never_earlier)
 {
-	for (int i = 0; i < LAYOUTS; i++) {
-		struct snowflake_layout layout = nth_layout(i);
+	for (int round = 0; round < ROUNDS; round++) {
+		struct snowflake_layout layout = any_layout();
+		uint64_t a = any(), b = any();
+		struct snowflake_parts low, high;
+		int err = snowflake_decode(&layout, a < b ? b : a, &high);
 
-		for (int round = 0; round < ROUNDS; round++) {
-			uint64_t a = any(), b = any();
-			struct snowflake_parts low, high;
-			int err = snowflake_decode(&layout, a < b ? b : a, &high);
-
-			if (err == -ERANGE && !snowflake_preset(i))
-				continue;
-			ASSERT_EQ(0, err);
-			ASSERT_EQ(0, snowflake_decode(&layout, a < b ? a : b, &low));
-			ASSERT_LE((int64_t)layout.epoch_ms, low.unix_ms);
-			ASSERT_LE(low.unix_ms, high.unix_ms);
-		}
+		if (err == -ERANGE && !*layout.name)
+			continue;
+		ASSERT_EQ(0, err);
+		ASSERT_EQ(0, snowflake_decode(&layout, a < b ? a : b, &low));
+		ASSERT_LE((int64_t)layout.epoch_ms, low.unix_ms);
+		ASSERT_LE(low.unix_ms, high.unix_ms);
 	}
 }
 
 TEST(bounds_hold_just_the_ids_of_the_range)
 {
-	for (int i = 0; i < LAYOUTS; i++) {
-		struct snowflake_layout layout = nth_layout(i);
+	for (int round = 0; round < ROUNDS; round++) {
+		struct snowflake_layout layout = any_layout();
+		struct snowflake_parts from, to, edge;
+		uint64_t first = any_id(&layout, &from), last = any_id(&layout, &to);
+		uint64_t low, high;
 
-		for (int round = 0; round < ROUNDS; round++) {
-			struct snowflake_parts from, to, edge;
-			uint64_t first = any_id(&layout, &from), last = any_id(&layout, &to);
-			uint64_t low, high;
+		if (first > last)
+			continue;
+		ASSERT_EQ(0, snowflake_bounds(&layout, from.unix_ms,
+					      to.unix_ms + layout.tick_ms - 1, &low, &high));
+		ASSERT_TRUE(low <= first && last <= high && high <= INT64_MAX);
 
-			if (first > last)
-				continue;
-			ASSERT_EQ(0,
-				  snowflake_bounds(&layout, from.unix_ms,
-						   to.unix_ms + layout.tick_ms - 1, &low, &high));
-			ASSERT_TRUE(low <= first && last <= high && high <= INT64_MAX);
-
-			ASSERT_EQ(0, snowflake_decode(&layout, low, &edge));
-			ASSERT_TRUE(edge.unix_ms == from.unix_ms && !edge.machine &&
-				    !edge.sequence);
-			ASSERT_EQ(0, snowflake_decode(&layout, high + 1, &edge));
-			ASSERT_EQ(to.unix_ms + layout.tick_ms, edge.unix_ms);
-			ASSERT_TRUE(!edge.machine && !edge.sequence);
-		}
+		ASSERT_EQ(0, snowflake_decode(&layout, low, &edge));
+		ASSERT_TRUE(edge.unix_ms == from.unix_ms && !edge.machine && !edge.sequence);
+		ASSERT_EQ(0, snowflake_decode(&layout, high + 1, &edge));
+		ASSERT_EQ(to.unix_ms + layout.tick_ms, edge.unix_ms);
+		ASSERT_TRUE(!edge.machine && !edge.sequence);
 	}
 }
 
@@ -133,20 +119,17 @@ TEST(bounds_are_clamped_and_never_wrap)
 
 TEST(a_shard_replaces_only_the_machine)
 {
-	for (int i = 0; i < LAYOUTS; i++) {
-		struct snowflake_layout layout = nth_layout(i);
+	for (int round = 0; round < ROUNDS; round++) {
+		struct snowflake_layout layout = any_layout();
 		uint64_t shards = 1ULL << layout.machine_bits;
+		struct snowflake_parts want, got;
+		uint64_t id = any_id(&layout, &want);
 
-		for (int round = 0; round < ROUNDS; round++) {
-			struct snowflake_parts want, got;
-			uint64_t id = any_id(&layout, &want);
-
-			want.machine = any() % shards;
-			ASSERT_EQ(0, snowflake_set_shard(&layout, want.machine, &id));
-			ASSERT_EQ(-ERANGE, snowflake_set_shard(&layout, shards, &id));
-			ASSERT_EQ(0, snowflake_decode(&layout, id, &got));
-			ASSERT_EQ(0, memcmp(&want, &got, sizeof(got)));
-		}
+		want.machine = any() % shards;
+		ASSERT_EQ(0, snowflake_set_shard(&layout, want.machine, &id));
+		ASSERT_EQ(-ERANGE, snowflake_set_shard(&layout, shards, &id));
+		ASSERT_EQ(0, snowflake_decode(&layout, id, &got));
+		ASSERT_EQ(0, memcmp(&want, &got, sizeof(got)));
 	}
 }
 
@@ -203,7 +186,7 @@ TEST(encodings_round_trip_and_sort)
 	char text[SNOWFLAKE_TEXT_SIZE], other[SNOWFLAKE_TEXT_SIZE];
 
 	for (size_t e = 0; e < ARRAY_SIZE(encodings); e++) {
-		for (int round = 0; round < 20 * ROUNDS; round++) {
+		for (int round = 0; round < ROUNDS; round++) {
 			uint64_t id = any(), second = round % 2 ? any() : id + 1, again;
 			int length = snowflake_format(e, id, text, sizeof(text));
 
@@ -211,23 +194,12 @@ TEST(encodings_round_trip_and_sort)
 			ASSERT_EQ(0, snowflake_parse(e, text, &again));
 			ASSERT_EQ(id, again);
 
+			snprintf(other, sizeof(other), "%llu", (unsigned long long)id);
+			ASSERT_TRUE(e != SNOWFLAKE_DEC || !strcmp(other, text));
 			snowflake_format(e, second, other, sizeof(other));
 			ASSERT_TRUE(!encodings[e].sorts ||
 				    (id < second) == (strcmp(text, other) < 0));
 		}
-	}
-}
-
-TEST(decimal_is_as_printf_writes_it)
-{
-	char text[SNOWFLAKE_TEXT_SIZE], want[SNOWFLAKE_TEXT_SIZE];
-
-	for (int round = 0; round < 20 * ROUNDS; round++) {
-		unsigned long long id = any();
-
-		snowflake_format(SNOWFLAKE_DEC, id, text, sizeof(text));
-		snprintf(want, sizeof(want), "%llu", id);
-		ASSERT_STREQ(want, text);
 	}
 }
 
