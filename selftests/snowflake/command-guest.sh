@@ -83,10 +83,10 @@ generates_wide()
 
 	first=$(snowflake | field unix_ms)
 	for format in uuid7 ulid objectid; do
-		{ snowflake gen --format $format -n 5000; snowflake gen --format $format; } >$format
-		same "$(sort -uc $format && wc -l <$format)" 5001
+		{ snowflake gen --format $format -n 5000; snowflake gen --format $format; } >$format.txt
+		same "$(sort -uc $format.txt && wc -l <$format.txt)" 5001
 	done
-	paste uuid7 ulid objectid | /usr/bin/python3 -c 'import bson, sys, uuid
+	paste {uuid7,ulid,objectid}.txt | /usr/bin/python3 -c 'import bson, sys, uuid
 first, last = map(int, sys.argv[1:])
 digits = str.maketrans("ABCDEFGHJKMNPQRSTVWXYZ", "abcdefghijklmnopqrstuv")
 for u, l, o in map(str.split, sys.stdin):
