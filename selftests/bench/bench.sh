@@ -4,7 +4,6 @@
 # bench.sh device: nanoseconds, on this machine's device, if it has one.
 # bench.sh instructions: instruction counts, in an emulated guest.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
 
 export LD_LIBRARY_PATH=$BUILD/lib

@@ -4,9 +4,7 @@
 # builds.sh [KERNEL SERIES FORMAT]...: make has built the module for those guest
 # kernels, with warnings as errors. Check that each is what it should be.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
 . "$RIG/tap.sh"
 
 is_built()

@@ -4,12 +4,9 @@
 # The driver built into a kernel that takes no modules. The kernel's tree stays in the
 # cache, so a later run compiles only the driver and links.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/guest.sh
 . "$RIG/guest.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$TOP/selftests/rig/tap.sh"
+. "$RIG/tap.sh"
 
 GUESTS=$(mktemp -d) KERNEL=builtin CPUS=1 LIMIT=600
 trap guests_clean EXIT

@@ -3,12 +3,9 @@
 #
 # Snapshots of a running guest, restored with a new generation id.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/guest.sh
 . "$RIG/guest.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$TOP/selftests/rig/tap.sh"
+. "$RIG/tap.sh"
 
 GUESTS=$(mktemp -d) CPUS=2 LIMIT=300
 trap guests_clean EXIT

@@ -3,9 +3,7 @@
 #
 # kselftest.sh TREE: what "make install-selftests" gives, run as on a user's host.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
 . "$RIG/tap.sh"
 
 # results COMMANDS: in a guest that is not disposable, run those and then the tests.

@@ -4,7 +4,6 @@
 # Runs the KUnit suites and prints their KTAP, since loading them succeeds even
 # when they fail.
 
-# shellcheck source=selftests/rig/tap.sh
 PATH=${0%/*}:$PATH . tap.sh
 disposable || skip_all 'it loads a module, and SNOWFLAKE_TEST_DISPOSABLE is not 1'
 

@@ -3,7 +3,6 @@
 #
 # The device and its parameters, as an operator and a script meet them.
 
-# shellcheck source=selftests/rig/tap.sh
 PATH=${0%/*}:$PATH . tap.sh
 disposable || skip_all 'it reloads the module, and SNOWFLAKE_TEST_DISPOSABLE is not 1'
 

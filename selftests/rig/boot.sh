@@ -5,16 +5,13 @@
 # there. It fails if they do, if the kernel complains, or if the guest hangs.
 # guest.sh lists the variables that shape the guest.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/rig/guest.sh
 . "$RIG/guest.sh"
 
 dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
 
 if [[ ${KERNEL:-} == native* ]]; then
-	# shellcheck source=selftests/rig/native.sh
 	. "$RIG/native.sh"
 	(($#)) || die "the native guest has no prompt: give it commands"
 	native_run "$*" "$dir"

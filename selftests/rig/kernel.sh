@@ -4,9 +4,7 @@
 # kernel.sh NAME: fetch or build a guest kernel, and print a directory that
 # holds "image" and "build". For "source", it is a kernel source tree.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 # unpack_stock SUITE METAPACKAGE DIR

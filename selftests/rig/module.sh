@@ -4,7 +4,6 @@
 # module.sh KERNEL CPIO [MAKE ARGUMENT...]: build the module for a guest kernel,
 # with its KUnit suites if that kernel can run them, and pack /lib/modules.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 name=$1 out=$2

@@ -9,7 +9,6 @@
 #
 # SYSROOT takes the programs and libraries from another machine's tree instead.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 tree=$2.tree

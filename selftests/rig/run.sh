@@ -7,7 +7,6 @@
 # until --alone. The results of those that pass are kept in DIRECTORY, which is named after
 # the commit, and --passed takes a suite's results from there.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 # Most suites spend much of their time asleep.

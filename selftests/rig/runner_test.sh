@@ -3,10 +3,8 @@
 #
 # Every way for a suite to go wrong fails the run, and only a real pass spares it the next.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$TOP/selftests/rig/tap.sh"
+. "$RIG/tap.sh"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -17,7 +15,7 @@ ends()
 {
 	local output status=0
 
-	output=$(BUILD=$scratch "$TOP/selftests/rig/run.sh" suite "${@:3}" 2>&1) || status=$?
+	output=$(BUILD=$scratch "$RIG/run.sh" suite "${@:3}" 2>&1) || status=$?
 	same "${output##*$'\n'}" "$1"
 	contains "$output" "$2"
 	if [[ $1 == *' 0 failed' && $1 != '0 '* ]]; then
@@ -106,7 +104,6 @@ boots()
 
 driven_guest()
 {
-	# shellcheck source=selftests/rig/guest.sh
 	. "$RIG/guest.sh"
 	GUESTS=$scratch/guests
 	trap guests_clean EXIT

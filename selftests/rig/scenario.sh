@@ -3,9 +3,7 @@
 #
 # For tests in shell that start servers and other programs in the background.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
 . "$RIG/tap.sh"
 
 # Seconds to wait for what should take a moment, on the slowest of machines.

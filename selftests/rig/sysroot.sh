@@ -3,9 +3,7 @@
 #
 # Prints a directory with the arm64 programs that pack.sh puts in a guest.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 unpack()
