@@ -277,16 +277,12 @@ bad_file()
 
 bad_configuration()
 {
-	bad_file "conf, line 2: unknown key 'machine'" '' 'machine = 7'
-	bad_file "'machine-id 7' is not of the form KEY = VALUE" 'machine-id 7'
+	bad_file 'conf, line 2: unknown key' '' 'machine = 7'
 	bad_file 'line 2: window is set twice' 'window = 5' 'window = 6'
 	bad_file 'window has no value' 'window = # none'
 	bad_file 'quote without its partner' 'prefix = "/a'
-	bad_file "state 'here' is not an absolute path" 'state = here'
-	bad_file "etcd-credentials '...' is not" 'etcd-credentials = me:secret'
 	bad_file 'machine-id and pool exclude each other' 'machine-id = 1' 'pool = 1-2'
 	bad_file 'pool needs etcd' 'pool = 1-2'
-	bad_file "unknown key 'a\\x1b[2J'" $'a\e[2J = 1'
 	bad_file "window '5m' is not a whole number from 1 to 3600" 'window = 5m'
 	bad_file "machine-id '1024' is not a whole number from 0 to 1023" 'machine-id = 1024'
 	bad_file 'no machine id'
@@ -310,19 +306,50 @@ bad_options()
 	refuses a 2 'etcd and zookeeper exclude each other' --etcd "$url" --zookeeper 127.0.0.1:0
 	refuses a 2 'zookeeper-credentials needs zookeeper' --etcd "$url" --zookeeper-credentials conf
 	refuses a 2 '--list and --release exclude each other' --list --release
-	refuses a 2 "unexpected argument '7'" 7
-	refuses a 2 "'127.0.0.1:0' is not a URL" --etcd 127.0.0.1:0
-	refuses a 2 'an etcd URL holds a user' --etcd http://me:secret@127.0.0.1:0
-	refuses a 2 'an etcd URL holds a user' --etcd http://me:sec,ret@127.0.0.1:0
-	refuses a 2 'etcd-credentials must name a file' --etcd "$url" --etcd-credentials me:secret
+	refuses a 2 'unexpected argument' 7
+	refuses a 2 'is not a URL' --etcd 127.0.0.1:0
 	refuses a 2 'is not https' --etcd "$url" --etcd-cacert conf
-	refuses a 2 'cannot read nowhere' --etcd https://127.0.0.1:0 --etcd-cert nowhere
+	refuses a 2 'cannot read the certificate: No such file' --etcd https://127.0.0.1:0 --etcd-cert nowhere
 	refuses a 2 'conf must hold one line' --etcd "$url" --etcd-credentials conf
 	refuses a 2 'prefix is longer than 256' --etcd "$url" --prefix "$(printf %0257d 0)"
 	refuses a 2 "pool '9-3' ends before it starts" --etcd "$url" --pool 9-3
 	refuses a 2 "pool '9' is not of the form" --etcd "$url" --pool 9
 	refuses a 2 "the pool's end '1024'" --etcd "$url" --pool 0-1024
 	refuses a 2 'set pool or machine-id' --etcd "$url"
+}
+
+# Each row is the cause, a line of the file, and options. None gets as far as a connection.
+no_password_is_shown()
+{
+	local row url=127.0.0.1:1
+
+	while IFS='|' read -ra row; do
+		configure a "${row[1]}"
+		refuses a 2 "${row[0]}" "${row[@]:2}" --list
+		daemon_run a "${row[@]:2}" --list >out || fails grep secret out
+	done <<-EOF
+	line 1: it is not of the form KEY = VALUE|etcd http://me:secret@$url
+	line 1: unknown key|etcd-credentials me:secret==
+	line 1: unknown key|postgresql host=127.0.0.1 password=secret
+	line 1: unknown key|postgres = host=127.0.0.1 password=secret
+	line 1: etcd-key is not an absolute path|etcd-key = secret
+	line 1: window must hold no password|window = 60 Password = secret
+	line 1: etcd must hold no password|etcd = http://me:secret,1@$url
+	line 1: zookeeper must hold no password|zookeeper = me:secret@$url
+	is not a URL|etcd = http://me:1/secret@$url
+	is not a URL|etcd = http://$url me:secret
+	is not a ZooKeeper server|zookeeper = $url me:secret
+	is not of the form|zookeeper = $url/ids me:secret
+	has a port that is not a number|postgresql = postgresql://127.0.0.1:secret/ids
+	unknown option '--pg'||--pg=host=127.0.0.1 password=secret
+	unknown option '-p'||-psecret
+	unexpected argument||--postgresql|host=127.0.0.1|password=secret
+	unexpected argument||--kubernetes|https://me:secret@$url
+	an option must hold no password||--state|postgresql://me:secret@$url/ids
+	an option must hold no password||--config|host=127.0.0.1 password=secret
+	etcd-credentials must name a file||--etcd|http://$url|--etcd-credentials|secret
+	cannot read the key||--etcd|https://$url|--etcd-cert|conf|--etcd-key|secret
+	EOF
 }
 
 scenario 'the record is as documented, and --list shows it' record_is_as_documented
@@ -340,4 +367,5 @@ scenario 'a second instance is refused' one_instance
 scenario 'a configuration file is read as people write it' configuration_as_people_write_it
 scenario 'a bad one is refused, with its cause' bad_configuration
 scenario 'so are bad options' bad_options
+scenario 'no mistake puts a password into a message' no_password_is_shown
 finish

@@ -96,8 +96,10 @@ bad_usage()
 	gives 1 "$(printf %064d 0)"
 	for name in '' . .. ../up a/b a.lock 'a b' $'a\nnext 1' $'\e[0m' -5 _a é "$(printf %065d 0)"; do
 		denied 2 'is not a plain word' "$name"
-		LC_ALL=C fails grep -q '[^ -~]' err
 	done
+	denied 2 'is not a plain word' password=secret
+	fails grep secret err
+	denied 2 'an option must hold no password' a -n --etcd=http://me:secret@127.0.0.1:1
 	denied 2 'needs the name'
 	denied 2 'unexpected argument' a 5
 	denied 2 'from 1 to' a -n 0

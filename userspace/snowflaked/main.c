@@ -254,6 +254,8 @@ static int parse_arguments(int argc, char **argv, struct config *config, const c
 
 	config_options(config, options, OPT_SETTING);
 	while ((option = args_next(&args, options))) {
+		if (config_refuse_password("an option", optarg, &fault))
+			die(EXIT_USAGE, "%s", fault.text);
 		switch (option) {
 		case OPT_CONFIG:
 			path = optarg;

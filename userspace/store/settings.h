@@ -42,8 +42,8 @@ enum {
 	{ "etcd-cacert", PATH_FOR(SET_ETCD) }, \
 	{ "etcd-cert", PATH_FOR(SET_ETCD) }, \
 	{ "etcd-key", PATH_FOR(SET_ETCD) }, \
-	{ "etcd-credentials", PATH_FOR(SET_ETCD), .is_secret = true }, \
-	{ "zookeeper-credentials", PATH_FOR(SET_ZOOKEEPER), .is_secret = true }, \
+	{ "etcd-credentials", PATH_FOR(SET_ETCD) }, \
+	{ "zookeeper-credentials", PATH_FOR(SET_ZOOKEEPER) }, \
 	{ "kubernetes-account", PATH_FOR(SET_KUBERNETES) }
 /* clang-format on */
 

@@ -87,6 +87,8 @@ static void take_option(struct options *o, int option, const char **chosen_by)
 {
 	struct fault fault;
 
+	if (config_refuse_password("an option", optarg, &fault))
+		die(EXIT_USAGE, "%s", fault.text);
 	switch (option) {
 	case 'n':
 		choose(o, ACTION_PRINT, "-n", chosen_by);
@@ -127,9 +129,8 @@ static const char *take_name(const struct args *args)
 		die(EXIT_USAGE, "this needs the name of a counter; see '%s --help'", args->command);
 	if (!counter_name_valid(args->argv[0]))
 		die(EXIT_USAGE,
-		    QUOTED
-		    " is not a plain word: up to %d ASCII letters, digits, '_' and '-', beginning with a letter or digit",
-		    args->argv[0], COUNTER_NAME_MAX);
+		    "the counter's name is not a plain word: up to %d ASCII letters, digits, '_' and '-', beginning with a letter or digit",
+		    COUNTER_NAME_MAX);
 	return args->argv[0];
 }
 

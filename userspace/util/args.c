@@ -32,8 +32,10 @@ static int take_option(struct args *args, const struct option *options)
 	value = getopt_long(args->argc, args->argv, letters, options, NULL);
 	if (value == ':')
 		die(EXIT_USAGE, QUOTED " needs a value; see '%s --help'", word, args->command);
+	/* Only its name, since its value may be a password. */
 	if (value == '?')
-		die(EXIT_USAGE, "unknown option " QUOTED "; see '%s --help'", word, args->command);
+		die(EXIT_USAGE, "unknown option '%.*s'; see '%s --help'",
+		    word[1] == '-' ? (int)strcspn(word, "= ") : 2, word, args->command);
 	if (value == 'h') {
 		print("%s", args->help);
 		exit(output_close(EXIT_SUCCESS));
@@ -65,6 +67,5 @@ int args_next(struct args *args, const struct option *options)
 void args_limit(const struct args *args, int most)
 {
 	if (args->operands > most)
-		die(EXIT_USAGE, "unexpected argument " QUOTED "; see '%s --help'", args->argv[most],
-		    args->command);
+		die(EXIT_USAGE, "unexpected argument; see '%s --help'", args->command);
 }

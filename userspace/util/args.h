@@ -28,7 +28,7 @@ struct args {
  */
 int args_next(struct args *args, const struct option *options);
 
-/* Ends the program if there were more operands than @most. */
+/* Ends the program if there were more operands than @most. One may be a password: none is shown. */
 void args_limit(const struct args *args, int most);
 
 #endif /* UTIL_ARGS_H */

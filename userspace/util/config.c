@@ -2,13 +2,15 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <regex.h>
 #include <string.h>
 
 #include "config.h"
-#include "message.h"
 #include "text.h"
 
 #define FILE_MAX 65536
+/* As in a connection string, and as in a URL. */
+#define PASSWORD_PATTERN "(password|pwd)[[:space:]]*=|:[^/[:space:]]*@"
 
 /* Which of @settings are set? */
 static unsigned int set_among(const struct config *config, unsigned int settings)
@@ -33,6 +35,23 @@ void config_options(const struct config *config, struct option *options, int bas
 			.has_arg = s->is_optional ? optional_argument : required_argument,
 			.val = base++,
 		};
+}
+
+int config_refuse_password(const char *name, const char *value, struct fault *fault)
+{
+	regex_t pattern;
+	int result;
+
+	if (regcomp(&pattern, PASSWORD_PATTERN, REG_EXTENDED | REG_ICASE | REG_NOSUB))
+		return fail(fault, EINVAL, "out of memory");
+	result = regexec(&pattern, value ?: "", 0, NULL, 0);
+	regfree(&pattern);
+	if (result == REG_NOMATCH)
+		return 0;
+	return fail(
+		fault, EINVAL,
+		"%s must hold no password; put that in a file, and name it with passfile=, etcd-credentials or zookeeper-credentials",
+		name);
 }
 
 int config_set(struct config *config, int number, const char *value, struct fault *fault)
@@ -88,20 +107,20 @@ static int parse_line(struct config *config, char *line, struct fault *fault)
 
 	key = text_tidy(strsep(&value, "="));
 	if (!value)
-		return fail(fault, EINVAL, QUOTED " is not of the form KEY = VALUE", key);
+		return fail(fault, EINVAL, "it is not of the form KEY = VALUE");
 	while (setting->name && !is_named(key, setting->name))
 		setting++;
 	if (!setting->name)
-		return fail(fault, EINVAL, "unknown key " QUOTED, key);
+		return fail(fault, EINVAL, "unknown key");
 
 	value = text_tidy(value);
 	if (*value && (strchr("\"'", *value) || strchr("\"'", value[strlen(value) - 1])))
 		return fail(fault, EINVAL, "%s has a quote without its partner", key);
 	/* A relative path would name another file in each working directory. */
 	if (*value && *value != '/' && setting->is_path)
-		return fail(fault, EINVAL, "%s " QUOTED " is not an absolute path", key,
-			    setting->is_secret ? "..." : value);
-	return config_set(config, setting - config->settings, value, fault);
+		return fail(fault, EINVAL, "%s is not an absolute path", key);
+	return config_refuse_password(key, value, fault) ?:
+		       config_set(config, setting - config->settings, value, fault);
 }
 
 int config_parse(struct config *config, char *text, struct fault *fault)

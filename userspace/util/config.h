@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* Settings, as text. Each is both an option and a key of a configuration file. */
+/*
+ * Settings, as text. Each is both an option and a key of a configuration file.
+ *
+ * Messages reach logs, and a slip can put a password anywhere. So a value that is written
+ * like one is refused, and no message repeats a line, a key or an address that it refuses.
+ */
 #ifndef UTIL_CONFIG_H
 #define UTIL_CONFIG_H
 
@@ -18,7 +23,6 @@
  * @group: settings of which only one may be set
  * @needs: settings of which one must be set as well
  * @is_path: in a file, its value must be an absolute path
- * @is_secret: a wrong value may be a password, so no message quotes it
  * @is_optional: the option may come without a value, which is then "yes"
  */
 struct setting {
@@ -26,7 +30,6 @@ struct setting {
 	unsigned int group;
 	unsigned int needs;
 	bool is_path;
-	bool is_secret;
 	bool is_optional;
 };
 
@@ -41,6 +44,9 @@ void config_options(const struct config *config, struct option *options, int bas
 
 /* The rest return 0 or -EINVAL. */
 int config_set(struct config *config, int number, const char *value, struct fault *fault);
+
+/* Call it for the value of every option, which may be NULL. The fault calls that @name. */
+int config_refuse_password(const char *name, const char *value, struct fault *fault);
 
 /* Cuts up @text, as text_clean() left it, and points into it. */
 int config_parse(struct config *config, char *text, struct fault *fault);

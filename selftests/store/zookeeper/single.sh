@@ -100,7 +100,7 @@ bad_settings()
 	for prefix in ids /a//b /a/./b $'/a\nb'; do
 		denied 'is not a path for ZooKeeper' --prefix "$prefix"
 	done
-	denied missing --zookeeper-credentials missing
+	denied 'must name a file' --zookeeper-credentials missing
 	denied 'exclude each other' --state .
 }
 

@@ -34,8 +34,8 @@ int credentials_check(const char *name, const char *path, struct fault *fault)
 	int err;
 
 	/* Not quoted, since it may be the password in place of its file. */
-	if (strchr(path, ':') && access(path, F_OK))
-		return fail(fault, EINVAL, "%s must name a file", name);
+	if (access(path, F_OK))
+		return fail(fault, EINVAL, "%s must name a file: %m", name);
 
 	err = credentials_read(path, &credentials, fault);
 	explicit_bzero(&credentials, sizeof(credentials));

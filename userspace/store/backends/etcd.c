@@ -391,11 +391,6 @@ static struct endpoint *etcd_open(const char *url, const char *prefix, const str
 	struct http *http;
 
 	(void)prefix;
-	/* A password may hold a comma, so look at the whole list, and quote none of it. */
-	if (strchr(values[SET_ETCD], '@')) {
-		fault_set(fault, "an etcd URL holds a user; use etcd-credentials for that");
-		return NULL;
-	}
 	if (tls.key && !tls.cert) {
 		fault_set(fault, "etcd-key needs etcd-cert");
 		return NULL;

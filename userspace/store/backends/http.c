@@ -108,19 +108,20 @@ int http_call(struct http *h, const struct http_request *request, struct http_re
 static int check_settings(const char *url, const struct http_tls *tls, struct fault *fault)
 {
 	const char *files[] = { tls->cacert, tls->cert, tls->key };
+	const char *nouns[] = { "the authority's certificate", "the certificate", "the key" };
 	bool secure = !strncasecmp(url, "https://", 8);
 	CURLU *parsed = curl_url();
-	bool valid = parsed && !curl_url_set(parsed, CURLUPART_URL, url, 0) && !strpbrk(url, "?#");
+	bool valid = parsed && !curl_url_set(parsed, CURLUPART_URL, url, 0) && !strpbrk(url, "?#@");
 
 	curl_url_cleanup(parsed);
 	if (!valid || (!secure && strncasecmp(url, "http://", 7) != 0))
-		return fail(fault, EINVAL, "'%.200s' is not a URL such as https://HOST:PORT", url);
+		return fail(fault, EINVAL, "an endpoint is not a URL such as https://HOST:PORT");
 	if (!secure && (tls->cacert || tls->cert))
-		return fail(fault, EINVAL, "certificates are set, but %.200s is not https", url);
+		return fail(fault, EINVAL, "certificates are set, but an endpoint is not https");
 
 	for (size_t i = 0; i < sizeof(files) / sizeof(*files); i++) {
 		if (files[i] && access(files[i], R_OK))
-			return fail(fault, EINVAL, "cannot read %s: %s", files[i], strerror(errno));
+			return fail(fault, EINVAL, "cannot read %s: %m", nouns[i]);
 	}
 	return 0;
 }

@@ -365,8 +365,7 @@ static int find_server(const char *address, char *url, size_t room, struct fault
 	int size;
 
 	if (strcmp(address, "yes") != 0) {
-		/* Not quoted, since it may hold a password. */
-		if (strncasecmp(address, "https://", 8) != 0 || strchr(address, '@'))
+		if (strncasecmp(address, "https://", 8) != 0)
 			return fail(fault, EINVAL,
 				    "kubernetes must be 'yes', or a URL such as https://HOST:6443");
 		size = snprintf(url, room, "%s", address);

@@ -51,18 +51,22 @@ static void find_server(const PQconninfoOption *options, unsigned int n, struct 
 /* Returns how many servers there are, or -EINVAL. */
 static int check_options(const PQconninfoOption *options, struct fault *fault)
 {
+	const char *port = option(options, "port");
 	unsigned int hosts = count_items(option(options, "host"));
 	unsigned int addresses = count_items(option(options, "hostaddr"));
-	unsigned int ports = count_items(option(options, "port")), count = hosts ?: addresses;
+	unsigned int ports = count_items(port), count = hosts ?: addresses;
 	/* In a URI, a password with a slash in it ends up in the name of the database. */
 	bool has_secret = strchr(option(options, "dbname"), '@');
 
 	for (const PQconninfoOption *o = options; o->keyword; o++)
-		has_secret |= o->val && (*o->dispchar == '*' || strcasestr(o->val, "password="));
+		has_secret |= o->val && *o->dispchar == '*';
 	if (has_secret)
 		return fail(
 			fault, EINVAL,
 			"postgresql must hold no password; put it in a file, and give passfile=FILE");
+	/* In a URI that lacks its host, the password ends up in the port. */
+	if (port[strspn(port, "0123456789, ")])
+		return fail(fault, EINVAL, "postgresql has a port that is not a number");
 	/* libpq's defaults depend on the user, and two users would then have two stores. */
 	if (!count || !*option(options, "dbname"))
 		return fail(fault, EINVAL, "postgresql must name a host and a dbname");
@@ -174,6 +178,25 @@ static int failed(const char *message, struct fault *fault)
 	return fail(fault, EIO, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
+/* libpq and the server quote a value that they refuse, and a slip can put a password in any. */
+static int failed_to_connect(const struct pq *pq, struct fault *fault)
+{
+	PQconninfoOption *options = allocated(PQconninfoParse(pq->conninfo, NULL));
+	int err = failed(PQerrorMessage(pq->conn), fault);
+
+	for (char *at = fault->text; (at = strchr(at, '"'));) {
+		at++;
+		for (const PQconninfoOption *o = options; o->keyword; o++) {
+			size_t size = strlen(o->val ?: "");
+
+			if (size && !strncmp(at, o->val, size) && at[size] == '"')
+				memset(at, '*', size);
+		}
+	}
+	PQconninfoFree(options);
+	return err;
+}
+
 static void on_notice(void *argument, const PGresult *notice)
 {
 	struct pq *pq = argument;
@@ -192,7 +215,7 @@ static int finish_connecting(struct pq *pq, struct fault *fault)
 	pq->connecting = false;
 	pq->conn = conn;
 	if (PQstatus(conn) != CONNECTION_OK || PQsetnonblocking(conn, true))
-		return failed(PQerrorMessage(conn), fault);
+		return failed_to_connect(pq, fault);
 	PQsetNoticeReceiver(conn, on_notice, pq);
 	return 0;
 }

@@ -631,13 +631,11 @@ static int set_paths(struct zookeeper *zk, const char *chroot, const char *prefi
 	memcpy(zk->chroot, chroot, size);
 	if (!is_path(zk->chroot))
 		return fail(fault, EINVAL,
-			    "zookeeper is not of the form HOST:PORT,HOST:PORT/CHROOT at " QUOTED,
-			    chroot);
+			    "zookeeper is not of the form HOST:PORT,HOST:PORT/CHROOT");
 
 	if (!is_path(prefix))
 		return fail(fault, EINVAL,
-			    "the prefix " QUOTED " is not a path for ZooKeeper, such as /snowflake",
-			    prefix);
+			    "the prefix is not a path for ZooKeeper, such as /snowflake");
 	snprintf(zk->clock, sizeof(zk->clock), "%s%s/clock", zk->chroot, prefix);
 	return 0;
 }
@@ -651,8 +649,7 @@ static struct endpoint *zookeeper_open(const char *address, const char *prefix,
 	int err = set_paths(zk, strchrnul(config->values[SET_ZOOKEEPER], '/'), prefix, fault);
 
 	if (!err && !parse_address(&zk->session, server))
-		err = fail(fault, EINVAL, QUOTED " is not a ZooKeeper server, such as HOST:2181",
-			   server);
+		err = fail(fault, EINVAL, "an endpoint is not a ZooKeeper server, such as HOST:2181");
 	if (!err && credentials)
 		err = credentials_check("zookeeper-credentials", credentials, fault);
 	free(server);
