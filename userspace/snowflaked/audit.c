@@ -17,9 +17,7 @@
 #include <inttypes.h>
 
 #include "../util/message.h"
-#include "audit.h"
-#include "claim.h"
-#include "module.h"
+#include "state.h"
 #include "window.h"
 
 /* The store's clock is cut to the second, and a reply takes time. */

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "claim.h"
+#include "state.h"
 #include "window.h"
 
 /* The module's default max_step_s. A greater lead is a wrong date rather than a not_before_ms. */

@@ -22,10 +22,7 @@
 #include <string.h>
 
 #include "../util/message.h"
-#include "audit.h"
-#include "claim.h"
 #include "keeper.h"
-#include "module.h"
 #include "window.h"
 
 /* How many lost races in a row make a step fail. */

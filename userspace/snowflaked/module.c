@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "module.h"
+#include "state.h"
 #include "window.h"
 
 int module_look(struct keeper *k, struct fault *fault)

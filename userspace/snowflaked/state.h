@@ -73,4 +73,74 @@ struct keeper {
 	uint64_t random;
 };
 
+/* module.c: the keeper's orders to the module, with its refusals put into words. */
+
+/* Reads the keeper's @info, and refuses a module that is not managed, with -EPERM. */
+int module_look(struct keeper *keeper, struct fault *fault);
+
+/* Looks again, and is -EAGAIN if this machine has been cloned since the last look. */
+int module_confirm(struct keeper *keeper, struct fault *fault);
+
+/* Grants the window of the keeper's slot. */
+int module_grant(struct keeper *keeper, struct fault *fault);
+
+/* Withdraws the grant, and gives a time above every id and every earlier grant's start. */
+int module_revoke(struct keeper *keeper, uint64_t *mark_ms, struct fault *fault);
+
+/* claim.c: which records are this host's own, and which one its keeper should write next. */
+
+/* A living holder renews three times in this long. */
+#define CLAIM_SILENCE_MS 30000
+
+/*
+ * Sets the keeper's slot to a record that it holds or may take, or to an empty
+ * one. -EBUSY means that every id allowed is another host's.
+ */
+int claim_choose(struct keeper *keeper, uint64_t now_ms, struct fault *fault);
+
+/* Reads the record of @machine_id, or an empty one, into the keeper's slot. */
+int claim_read(struct keeper *keeper, uint64_t machine_id, struct fault *fault);
+
+/* Does @machine_id begin a range of the pool, or the pinned one? */
+bool claim_allows(const struct keeper *keeper, uint64_t machine_id);
+
+/* Is the keeper's slot a record whose window it may go on using? */
+bool claim_is_own(const struct keeper *keeper);
+
+/* Call the first before a write; then the second if it certainly failed, or the third. */
+void memory_add(struct memory *memory, const struct record *record);
+void memory_drop(struct memory *memory);
+void memory_confirm(struct memory *memory, const struct record *record, uint64_t rollbacks);
+
+/* Can @record be one of those writes? */
+bool memory_has(const struct memory *memory, const struct record *record);
+
+/* A random number below @limit. */
+uint64_t claim_random(struct keeper *keeper, uint64_t limit);
+
+/* audit.c: has a shared store kept what this host wrote, and has another written in its name? */
+
+/*
+ * Reads the record that this incarnation last held into the keeper's slot, and compares
+ * it with the keeper's memory. If another host may be using the grant's window,
+ * it withdraws the grant. Returns 1 if the store has lost the record and nobody else
+ * has taken it, so that it is to be written again, and otherwise 0.
+ */
+int audit_record(struct keeper *keeper, struct fault *fault);
+
+/* After a failed step: withdraws the grant if the store has gone to another layout or count. */
+void audit_layout(struct keeper *k);
+
+/*
+ * The time at which @record has to start, because of windows that the store may have
+ * forgotten; 0 if there is no such bound.
+ */
+uint64_t audit_safe_start(const struct keeper *keeper, const struct record *record);
+
+/* What an id clock shows by now that the last rollback has put ahead; 0 without a rollback. */
+uint64_t audit_expected_clock(const struct keeper *keeper);
+
+/* Call after a renewal whose start was safe. @clock_ms is the store's, at the write. */
+void audit_renewed(struct keeper *keeper, uint64_t clock_ms);
+
 #endif /* DAEMON_STATE_H */

@@ -21,8 +21,7 @@ uint64_t window_round_up(const struct snowflake_layout *layout, uint64_t ms)
  *
  * and at most a full window. A first window is shorter than a reboot, and a leading
  * id clock loses an eighth of the time that passes, so neither lets the lead grow.
- * For example, a host that boots 50 s ahead gets 10 s of a 60 s window. One that boots
- * an hour ahead gets 3 s, and 13 s once it has run for 80 s.
+ * snowflaked(8) has examples.
  */
 uint64_t window_length(const struct snowflake_info *info, uint64_t start_ms, uint64_t expected_ms,
 		       uint64_t full_ms)

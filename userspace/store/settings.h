@@ -45,6 +45,22 @@ enum {
 	{ "etcd-credentials", PATH_FOR(SET_ETCD) }, \
 	{ "zookeeper-credentials", PATH_FOR(SET_ZOOKEEPER) }, \
 	{ "kubernetes-account", PATH_FOR(SET_KUBERNETES) }
+
+#define SHARED_STORES_HELP \
+	"  --postgresql CONNINFO    or in PostgreSQL\n" \
+	"  --etcd URL[,URL...]      or in etcd\n" \
+	"  --zookeeper HOST:PORT[,HOST:PORT...][/CHROOT]\n" \
+	"                           or in ZooKeeper\n" \
+	"  --kubernetes[=URL]       or in the API server of Kubernetes\n" \
+	"  --prefix PREFIX          of the fleet's keys (/snowflake)\n" \
+	"  --etcd-cacert FILE       the authority that signed etcd's certificate\n" \
+	"  --etcd-cert FILE         this host's certificate\n" \
+	"  --etcd-key FILE          and its key\n" \
+	"  --etcd-credentials FILE  one line, USER:PASSWORD\n" \
+	"  --zookeeper-credentials FILE\n" \
+	"                           the same, for ZooKeeper\n" \
+	"  --kubernetes-account DIR\n" \
+	"                           token, ca.crt and namespace, if not the pod's\n"
 /* clang-format on */
 
 /* The setting that names a shared store, or SET_STATE if none does. */

@@ -303,19 +303,15 @@ static int visit_object(struct listing *l, const json_t *object, struct fault *f
 /* Replaces *@page, which is NULL at the start, with the next one. */
 static int turn_page(struct endpoint *endpoint, json_t **page, struct fault *fault)
 {
-	char *token = curl_easy_escape(NULL, metadata(*page, "continue"), 0), *query;
+	char *token = allocated(curl_easy_escape(NULL, metadata(*page, "continue"), 0)), *query;
 	int err;
 
 	json_decref(*page);
-	*page = NULL;
-	if (!token || asprintf(&query, "%s&continue=%s", LIST_QUERY, token) < 0) {
-		err = fail(fault, EIO, "out of memory");
-	} else {
-		err = apiserver_call(endpoint, "GET", query, NULL, page, fault) ? -EIO : 0;
-		free(query);
-	}
+	query = allocated(asprintf(&query, "%s&continue=%s", LIST_QUERY, token) < 0 ? NULL : query);
+	err = apiserver_call(endpoint, "GET", query, NULL, page, fault);
+	free(query);
 	curl_free(token);
-	return err;
+	return err ? -EIO : 0;
 }
 
 static int kubernetes_list(struct endpoint *endpoint, const char *first, const char *last,
