@@ -9,6 +9,7 @@
 # shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 
+unset ETCD_UNSAFE_NO_FSYNC
 IDLE_S=30
 
 row()

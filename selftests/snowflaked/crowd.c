@@ -71,7 +71,7 @@ static void join(size_t id, const struct config *config)
 	if (!store)
 		die(EXIT_FAILURE, "%s", fault.text);
 	m->device.ioctl = host_ioctl;
-	model_load(&m->model, snowflake_preset(0), id + 1, model_wall_ms());
+	model_load(&m->model, snowflake_preset(0), id + 1, clock_now_ms(CLOCK_REALTIME));
 	m->keeper = (struct keeper){
 		.device = &m->device,
 		.store = store,
@@ -101,16 +101,14 @@ int main(int argc, char **argv)
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
 
-	fleet = calloc(hosts, sizeof(*fleet));
-	if (!fleet)
-		die(EXIT_FAILURE, "out of memory");
+	fleet = allocated(calloc(hosts, sizeof(*fleet)));
 	for (size_t id = 0; id < hosts; id++)
 		join(id, &config);
 	step_all();
 
-	began_ms = model_wall_ms();
+	began_ms = clock_now_ms(CLOCK_REALTIME);
 	for (uint64_t i = 0; i < rounds; i++)
 		step_all();
-	printf("%.0f\n", 1000.0 * rounds * hosts / (model_wall_ms() - began_ms));
+	printf("%.0f\n", 1000.0 * rounds * hosts / (clock_now_ms(CLOCK_REALTIME) - began_ms));
 	return 0;
 }

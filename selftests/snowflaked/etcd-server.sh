@@ -8,9 +8,6 @@
 
 STORE_NOUN=etcd
 
-# A busy disk is not to make requests time out.
-export ETCD_UNSAFE_NO_FSYNC=true
-
 store_start()
 {
 	etcd_start 1

@@ -8,9 +8,6 @@
 # shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 
-# A busy disk is not to make requests time out.
-export ETCD_UNSAFE_NO_FSYNC=true
-
 # join HOST LINE...
 join()
 {

@@ -60,6 +60,8 @@ release_lowers_the_mark()
 	daemon_start a "${STATE[@]}" --window 3600
 	soon has_window 3600
 	refuses a 1 'another snowflaked is running' --state state --release
+	refuses a 1 'another snowflaked is running' --state other --machine-id 8
+	[[ ! -e a/other ]]
 	halt a
 	has_window 3600
 	contains "$(daemon_run a --state state --release)" 'released machine id 7'
@@ -234,18 +236,6 @@ signs_of_life()
 	test "$(<a/run/due)" -le $(($(now_ms) + 30000))
 }
 
-one_instance()
-{
-	configure a
-	daemon_start a "${STATE[@]}"
-	logged a 'holding machine id 7'
-	refuses a 1 'another snowflaked is running' --state other --machine-id 8
-	[[ ! -e a/other ]]
-
-	halt a KILL || true
-	serve "${STATE[@]}"
-}
-
 configuration_as_people_write_it()
 {
 	local text path=$PWD/a/state
@@ -354,7 +344,7 @@ no_password_is_shown()
 
 scenario 'the record is as documented, and --list shows it' record_is_as_documented
 scenario 'a record is synced, renamed, and its directory synced' write_is_synced
-scenario 'only --release lowers the mark, and only its own' release_lowers_the_mark
+scenario 'a second instance is refused; only --release lowers the mark, and only its own' release_lowers_the_mark
 scenario 'a bad state file is refused by name and left alone' bad_state_is_left_alone
 scenario 'so is one that is damaged under the daemon' damage_while_running
 scenario 'a write that hangs is warned of' hung_write
@@ -363,7 +353,6 @@ scenario 'a link is followed, and a dead one is not a fresh start' links_are_fol
 scenario 'it warns until it has a grant, and only then is ready' ready_means_granted
 scenario 'each cause of a failure is logged once, however often it retries' retries_are_not_logged
 scenario 'it shows that it is alive, also after SIGHUP' signs_of_life
-scenario 'a second instance is refused' one_instance
 scenario 'a configuration file is read as people write it' configuration_as_people_write_it
 scenario 'a bad one is refused, with its cause' bad_configuration
 scenario 'so are bad options' bad_options

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-#include "../../userspace/snowflaked/claim.h"
 #include "../../userspace/snowflaked/window.h"
 #include "../../userspace/util/number.h"
 #include "kselftest.h"

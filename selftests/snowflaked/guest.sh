@@ -339,7 +339,6 @@ busy_device_is_left_alone()
 if [[ ${1:-} == etcd ]]; then
 	# shellcheck source=selftests/snowflaked/server.sh
 	. "$TOP/selftests/snowflaked/server.sh"
-	export ETCD_UNSAFE_NO_FSYNC=true
 
 	scenario 'a not_before_ms 600 s ahead keeps no host from a pool' lead_with_a_pool
 	scenario 'a reload keeps a pinned id and leaves no lead' reload_with_etcd 'machine-id = 7'

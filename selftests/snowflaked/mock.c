@@ -44,7 +44,7 @@ struct device *device_open(const char *path, struct fault *fault)
 	model = mmap(NULL, sizeof(*model), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (!model->info.magic) {
 		model_load(model, snowflake_preset(preset ? *preset - '0' : 0), incarnation,
-			   model_wall_ms());
+			   clock_now_ms(CLOCK_REALTIME));
 		model->info.machine_count = count ? strtoull(count, NULL, 10) : 1;
 	}
 	return &device;

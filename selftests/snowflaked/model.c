@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <errno.h>
-#include <time.h>
 
 #include "../../userspace/snowflaked/record.h"
 #include "../../userspace/snowflaked/window.h"
@@ -41,17 +40,10 @@ void model_advance(struct model *m, uint64_t elapsed_ms, uint64_t wall_ms)
 	move_clock(m, m->info.clock_ns + elapsed_ms * NS_PER_MS / 8 * 7, wall_ms * NS_PER_MS);
 }
 
-uint64_t model_wall_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * 1000ULL + now.tv_nsec / NS_PER_MS;
-}
-
 void model_catch_up(struct model *m)
 {
-	uint64_t now = model_wall_ms(), then = (m->info.clock_ns - m->info.offset_ns) / NS_PER_MS;
+	uint64_t now = clock_now_ms(CLOCK_REALTIME);
+	uint64_t then = (m->info.clock_ns - m->info.offset_ns) / NS_PER_MS;
 
 	model_advance(m, now - least(then, now), now);
 }

@@ -8,7 +8,8 @@
 
 #include <linux/snowflake_layout.h>
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "../../userspace/util/clock.h"
 
 #define NS_PER_MS 1000000LL
 
@@ -29,7 +30,6 @@ void model_clone(struct model *m, uint64_t incarnation);
 void model_advance(struct model *m, uint64_t elapsed_ms, uint64_t wall_ms);
 
 /* For a model that lives in real time. */
-uint64_t model_wall_ms(void);
 void model_catch_up(struct model *m);
 
 bool model_issuing(const struct model *m);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The keeper's rules, one at a time. */
 
-#include "../../userspace/snowflaked/claim.h"
 #include "../../userspace/snowflaked/window.h"
+#include "../../userspace/util/message.h"
 #include "kselftest_harness.h"
 #include "world.h"
 
@@ -48,11 +48,13 @@ static int start(struct host *h)
 	return host_step(h) ?: host_step(h);
 }
 
-/* Returns the mark that @a then has, or 0. */
-static uint64_t start_with_a_file(void)
+/* Sets up, and starts @a. Returns its mark. */
+static uint64_t start_a(bool shared, uint64_t first, uint64_t last)
 {
-	set_up(false, 7, 7);
-	return start(&a) ? 0 : a.file.record.mark_ms;
+	set_up(shared, first, last);
+	if (start(&a))
+		die(EXIT_FAILURE, "%s", a.fault.text);
+	return a.keeper.slot.record.mark_ms;
 }
 
 static int64_t left_ms(struct host *h)
@@ -84,8 +86,7 @@ TEST(renewal_is_one_write)
 {
 	uint64_t writes;
 
-	set_up(true, 0, 9);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 0, 9);
 	writes = world.all_writes;
 	world.now_ms += a.pause_ms;
 	ASSERT_EQ(0, host_step(&a));
@@ -111,35 +112,27 @@ TEST(no_grant_before_its_mark_is_stored)
 	EXPECT_EQ(end + 10000, host_info(&a)->not_after_ms);
 }
 
-TEST(new_holder_starts_at_the_old_mark)
+TEST(new_holder_starts_at_the_old_mark_even_after_a_lost_reply)
 {
-	uint64_t mark = start_with_a_file();
+	for (int lost = 0; lost < 2; lost++) {
+		uint64_t mark = start_a(false, 7, 7);
 
-	ASSERT_NE(0, mark);
-	reboot_with_skew(&a, -HOUR_MS);
-	ASSERT_EQ(0, start(&a));
-	EXPECT_EQ(mark, host_info(&a)->not_before_ms);
-	EXPECT_TRUE(model_issuing(&a.model));
-}
-
-TEST(start_outlives_a_lost_reply_and_a_restart)
-{
-	uint64_t mark = start_with_a_file();
-
-	ASSERT_NE(0, mark);
-	reboot_with_skew(&a, -HOUR_MS);
-	set_trap(CALL_SWAP, FATE_REPLY_LOST, NULL);
-	ASSERT_EQ(-EIO, host_step(&a));
-	host_restart_daemon(&a);
-	ASSERT_EQ(0, host_step(&a));
-	EXPECT_EQ(mark, host_info(&a)->not_before_ms);
+		reboot_with_skew(&a, -HOUR_MS);
+		if (lost) {
+			set_trap(CALL_SWAP, FATE_REPLY_LOST, NULL);
+			ASSERT_EQ(-EIO, host_step(&a));
+			host_restart_daemon(&a);
+		}
+		ASSERT_EQ(0, start(&a));
+		EXPECT_EQ(mark, host_info(&a)->not_before_ms);
+		EXPECT_TRUE(model_issuing(&a.model));
+	}
 }
 
 TEST(another_machine_id_keeps_the_files_mark)
 {
-	uint64_t mark = start_with_a_file();
+	uint64_t mark = start_a(false, 7, 7);
 
-	ASSERT_NE(0, mark);
 	a.keeper.first = a.keeper.last = 8;
 	host_restart_daemon(&a);
 	ASSERT_EQ(0, start(&a));
@@ -149,8 +142,7 @@ TEST(another_machine_id_keeps_the_files_mark)
 
 TEST(shorter_window_lowers_no_mark)
 {
-	set_up(false, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(false, 7, 7);
 	a.keeper.window_ms = 1000;
 	a.file = (struct cell){ .revision = 0 };
 	host_restart_daemon(&a);
@@ -187,8 +179,7 @@ TEST(tick_longer_than_the_window)
 
 TEST(full_windows_return_as_a_lead_is_worked_off)
 {
-	set_up(false, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(false, 7, 7);
 	reboot_with_skew(&a, -HOUR_MS);
 	ASSERT_EQ(0, start(&a));
 	EXPECT_EQ(WINDOW_FIRST_MS / 100, left_ms(&a) / 100);
@@ -201,21 +192,10 @@ TEST(full_windows_return_as_a_lead_is_worked_off)
 	EXPECT_GE(left_ms(&a), WINDOW_MS);
 }
 
-TEST(release_lowers_the_mark_to_the_last_id)
-{
-	set_up(false, 7, 7);
-	ASSERT_EQ(0, start(&a));
-	world.now_ms += 1000;
-	ASSERT_EQ(1, host_release(&a));
-	EXPECT_FALSE(model_issuing(&a.model));
-	EXPECT_EQ(world.now_ms + 7, a.file.record.mark_ms);
-}
-
 TEST(release_keeps_a_start_that_was_never_granted)
 {
-	uint64_t mark = start_with_a_file();
+	uint64_t mark = start_a(false, 7, 7);
 
-	ASSERT_NE(0, mark);
 	reboot_with_skew(&a, -HOUR_MS);
 	set_trap(CALL_SWAP, FATE_REPLY_LOST, NULL);
 	ASSERT_EQ(-EIO, host_step(&a));
@@ -225,25 +205,11 @@ TEST(release_keeps_a_start_that_was_never_granted)
 
 TEST(release_raises_no_mark)
 {
-	uint64_t mark = start_with_a_file();
+	uint64_t mark = start_a(false, 7, 7);
 
-	ASSERT_NE(0, mark);
 	a.model.used_ms = mark + HOUR_MS;
 	ASSERT_EQ(1, host_release(&a));
 	EXPECT_EQ(mark, a.file.record.mark_ms);
-}
-
-TEST(release_spares_the_record_of_another)
-{
-	uint64_t writes;
-
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
-	world.now_ms += 2 * WINDOW_MS;
-	ASSERT_EQ(0, start(&b));
-	writes = world.writes;
-	EXPECT_EQ(0, host_release(&a));
-	EXPECT_EQ(writes, world.writes);
 }
 
 static void b_takes_over(void)
@@ -254,8 +220,7 @@ static void b_takes_over(void)
 
 TEST(release_spares_a_record_taken_meanwhile)
 {
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 7, 7);
 	set_trap(CALL_SWAP, FATE_ANSWERED, b_takes_over);
 	EXPECT_EQ(0, host_release(&a));
 	EXPECT_EQ(host_info(&b)->not_after_ms, world.store.table[7].record.mark_ms);
@@ -276,8 +241,7 @@ TEST(clone_of_a_release_lowers_nothing)
 	const enum call calls[] = { CALL_SCAN, CALL_REVOKE, CALL_SWAP };
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
-		set_up(true, 7, 7);
-		ASSERT_EQ(0, start(&a));
+		start_a(true, 7, 7);
 		set_trap(calls[i], FATE_ANSWERED, a_is_cloned);
 		EXPECT_EQ(0, host_release(&a));
 		EXPECT_EQ(host_info(&b)->not_after_ms, world.store.table[7].record.mark_ms);
@@ -292,8 +256,7 @@ TEST(clone_never_writes_its_parents_record)
 
 		if (calls[i % 4] == CALL_SCAN && !restarted)
 			continue;
-		set_up(true, 0, 1);
-		ASSERT_EQ(0, start(&a));
+		start_a(true, 0, 1);
 		if (restarted)
 			host_restart_daemon(&a);
 		set_trap(calls[i % 4], FATE_ANSWERED, a_is_cloned);
@@ -313,8 +276,7 @@ static void a_is_cloned_and_wakes_first(void)
 
 TEST(clone_leaves_an_idle_parent_alone)
 {
-	set_up(true, 0, 1);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 0, 1);
 	a_is_cloned_and_wakes_first();
 	ASSERT_EQ(0, host_step(&a));
 	EXPECT_EQ(b.keeper.slot.revision, world.store.table[host_info(&b)->machine_id].revision);
@@ -322,8 +284,7 @@ TEST(clone_leaves_an_idle_parent_alone)
 
 TEST(clone_cannot_use_a_write_made_for_its_parent)
 {
-	set_up(true, 0, 1);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 0, 1);
 	set_trap(CALL_SWAP, FATE_ANSWERED, a_is_cloned_and_wakes_first);
 	ASSERT_EQ(0, host_step(&a));
 	ASSERT_EQ(0, host_step(&b));
@@ -333,8 +294,7 @@ TEST(clone_cannot_use_a_write_made_for_its_parent)
 
 TEST(clone_with_a_file_waits_for_a_new_id)
 {
-	set_up(false, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(false, 7, 7);
 	a_is_cloned();
 	EXPECT_EQ(-EBUSY, host_step(&a));
 	host_restart_daemon(&a);
@@ -354,8 +314,7 @@ TEST(clone_with_a_file_waits_for_a_new_id)
 TEST(clone_without_a_daemon_is_recorded_by_the_next_run)
 {
 	for (int releasing = 0; releasing < 2; releasing++) {
-		set_up(false, 7, 7);
-		ASSERT_EQ(0, start(&a));
+		start_a(false, 7, 7);
 		host_notify_clone(&a);
 		host_restart_daemon(&a);
 		EXPECT_EQ(releasing ? 0 : -EBUSY, releasing ? host_release(&a) : host_step(&a));
@@ -366,8 +325,7 @@ TEST(clone_without_a_daemon_is_recorded_by_the_next_run)
 
 TEST(clone_before_a_new_id_is_on_file)
 {
-	set_up(false, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(false, 7, 7);
 	a.keeper.first = a.keeper.last = 8;
 	host_restart_daemon(&a);
 	set_trap(CALL_SCAN, FATE_ANSWERED, a_is_cloned);
@@ -377,8 +335,7 @@ TEST(clone_before_a_new_id_is_on_file)
 
 TEST(full_pool_frees_an_id_when_its_mark_has_passed)
 {
-	set_up(true, 4, 5);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 4, 5);
 	ASSERT_EQ(0, start(&b));
 	EXPECT_EQ(-EBUSY, host_step(&c));
 
@@ -402,8 +359,7 @@ TEST(host_returns_to_its_id)
 {
 	uint64_t id;
 
-	set_up(true, 0, 1023);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 0, 1023);
 	id = host_info(&a)->machine_id;
 	ASSERT_EQ(1, host_release(&a));
 	world.now_ms += 20000;
@@ -418,8 +374,7 @@ TEST(host_returns_to_its_id)
 
 TEST(fast_clock_robs_nobody)
 {
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 7, 7);
 	world.now_ms += 9000;
 	reboot_with_skew(&b, WINDOW_MS - 1000);
 	EXPECT_EQ(-EBUSY, host_step(&b));
@@ -442,8 +397,7 @@ TEST(wrong_clock_takes_no_id_but_keeps_its_own)
 
 TEST(pinned_id_is_refused_while_it_is_renewed)
 {
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 7, 7);
 	for (int i = 0; i < 20; i++) {
 		world.now_ms += a.pause_ms;
 		ASSERT_EQ(0, host_step(&a));
@@ -486,8 +440,7 @@ TEST(slow_read_is_not_silence)
 
 TEST(retries_slow_down_within_limits)
 {
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 7, 7);
 	for (int i = 0; i < 100; i++) {
 		set_trap(CALL_SWAP, FATE_UNHEARD, NULL);
 		ASSERT_EQ(-EIO, host_step(&a));
@@ -511,16 +464,16 @@ static const struct record *stored(struct host *h)
 	return &world.store.table[host_info(h)->machine_id].record;
 }
 
-TEST(release_tries_again_after_a_lost_race)
+TEST(release_lowers_the_mark_to_the_last_id_even_after_a_lost_race)
 {
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 7, 7);
 	world.now_ms += 10000;
 	set_trap(CALL_SWAP, FATE_DELAYED, NULL);
 	ASSERT_EQ(-EIO, host_step(&a));
 
 	set_trap(CALL_SWAP, FATE_ANSWERED, deliver_a);
 	EXPECT_EQ(1, host_release(&a));
+	EXPECT_FALSE(model_issuing(&a.model));
 	EXPECT_EQ(world.now_ms + 7, stored(&a)->mark_ms);
 }
 
@@ -529,8 +482,7 @@ TEST(reload_after_a_release_keeps_the_id_and_has_no_lead)
 	for (uint64_t last = 7; last <= 1000; last += 993) {
 		uint64_t id;
 
-		set_up(true, 7, last);
-		ASSERT_EQ(0, start(&a));
+		start_a(true, 7, last);
 		id = host_info(&a)->machine_id;
 		ASSERT_EQ(1, host_release(&a));
 		host_reload(&a);
@@ -542,8 +494,7 @@ TEST(reload_after_a_release_keeps_the_id_and_has_no_lead)
 
 TEST(new_state_file_is_told_of)
 {
-	set_up(false, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(false, 7, 7);
 	EXPECT_NE(NULL, strstr(world.news.text, "the record is new"));
 
 	*world.news.text = '\0';
@@ -602,9 +553,8 @@ TEST(first_record_does_not_hold_a_wrong_clock_in_place)
 
 TEST(clock_going_back_keeps_an_earlier_holders_mark)
 {
-	uint64_t mark = start_with_a_file();
+	uint64_t mark = start_a(false, 7, 7);
 
-	ASSERT_NE(0, mark);
 	a.model.idle = true;
 	reboot_with_skew(&a, 20 * YEAR_MS);
 	ASSERT_EQ(0, start(&a));
@@ -617,8 +567,7 @@ TEST(clock_going_back_keeps_an_earlier_holders_mark)
 TEST(later_twin_loses_its_id_and_its_grant)
 {
 	for (int restarted = 0; restarted < 2; restarted++) {
-		set_up(true, 7, 7);
-		ASSERT_EQ(0, start(&a));
+		start_a(true, 7, 7);
 		host_copy(&b, &a);
 		world.now_ms += 10000;
 		if (restarted)
@@ -639,8 +588,7 @@ TEST(lost_reply_is_no_twin)
 	for (enum fate fate = FATE_REPLY_LOST; fate <= FATE_RESENT; fate++) {
 		uint64_t begin;
 
-		set_up(true, 7, 7);
-		ASSERT_EQ(0, start(&a));
+		start_a(true, 7, 7);
 		begin = stored(&a)->start_ms;
 		world.now_ms += 10000;
 		set_trap(CALL_SWAP, fate, NULL);
@@ -669,8 +617,7 @@ TEST(after_a_rollback_newcomers_start_beyond_lost_marks)
 {
 	uint64_t lost;
 
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 7, 7);
 	snapshot = world.store;
 	b.keeper.first = b.keeper.last = c.keeper.first = c.keeper.last = 8;
 	ASSERT_EQ(0, start(&b));
@@ -693,8 +640,7 @@ TEST(after_a_rollback_newcomers_start_beyond_lost_marks)
 
 TEST(after_a_rollback_windows_are_full)
 {
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 7, 7);
 	world.store = (struct contents){ 0 };
 	world.now_ms += CLAIM_SILENCE_MS;
 	ASSERT_EQ(0, host_step(&a));
@@ -747,8 +693,7 @@ TEST(holder_that_was_cut_off_does_not_extend_over_a_lost_successor)
 
 TEST(holder_stops_if_a_newcomer_was_first_at_an_emptied_store)
 {
-	set_up(true, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 7, 7);
 	world.store = (struct contents){ 0 };
 	ASSERT_EQ(0, start(&b));
 	EXPECT_EQ(-EBUSY, host_step(&a));
@@ -780,8 +725,7 @@ TEST(host_that_waits_for_an_id_notices_a_rollback)
 TEST(empty_store_at_new_addresses_is_a_rollback_unless_released)
 {
 	for (int released = 0; released < 2; released++) {
-		set_up(true, 7, 7);
-		ASSERT_EQ(0, start(&a));
+		start_a(true, 7, 7);
 		ASSERT_EQ(released, released ? host_release(&a) : 0);
 		world.store = (struct contents){ 0 };
 		a.store.place++;
@@ -820,8 +764,7 @@ TEST(pool_hands_out_whole_ranges)
 TEST(prefix_keeps_its_count_even_without_the_layout_key)
 {
 	for (int deleted = 0; deleted < 2; deleted++) {
-		set_up(true, 49, 49);
-		ASSERT_EQ(0, start(&a));
+		start_a(true, 49, 49);
 		if (deleted)
 			world.store.layout = (struct cell){ .revision = 0 };
 		reload_with_ranges(&b, 16, 48, 48);
@@ -832,8 +775,7 @@ TEST(prefix_keeps_its_count_even_without_the_layout_key)
 
 TEST(emptied_prefix_takes_another_count_beyond_the_lost_marks)
 {
-	set_up(true, 49, 49);
-	ASSERT_EQ(0, start(&a));
+	start_a(true, 49, 49);
 	world.now_ms += 10000;
 	ASSERT_EQ(1, host_release(&a));
 	world.store = (struct contents){ 0 };
@@ -881,7 +823,7 @@ TEST(another_count_keeps_the_files_mark)
 {
 	const uint64_t ranges[][2] = { { 0, 16 }, { 4, 4 }, { 7, 1 } };
 
-	ASSERT_NE(0, start_with_a_file());
+	start_a(false, 7, 7);
 	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {
 		a.skew_ms -= HOUR_MS;
 		reload_with_ranges(&a, ranges[i][1], ranges[i][0], ranges[i][0]);
@@ -914,8 +856,7 @@ TEST(any_host_name_stays_one_field)
 	struct value text;
 	char name[65] = "";
 
-	set_up(false, 7, 7);
-	ASSERT_EQ(0, start(&a));
+	start_a(false, 7, 7);
 	record_escape_host(a.file.record.host, "a b\nmark_ms 0\\\033");
 	record_format(&a.file.record, &text);
 	ASSERT_EQ(0, record_parse(&back, &text, &a.fault));

@@ -18,6 +18,9 @@ if command -v apt-get >/dev/null; then
 fi
 command -v etcd >/dev/null || die "these tests need etcd and etcdctl"
 
+# Only processes die here, and a busy disk is not to make requests time out.
+export ETCD_UNSAFE_NO_FSYNC=true
+
 # etcd_member N [OPTION...]: start member N of the cluster in MEMBERS, or start it
 # again. Its clients' port is PORT + N.
 etcd_member()

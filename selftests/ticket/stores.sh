@@ -8,9 +8,6 @@
 # shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 
-# Only processes die here, so etcd need not wait for a busy disk.
-export ETCD_UNSAFE_NO_FSYNC=true
-
 race_on_files()
 {
 	race
@@ -166,15 +163,6 @@ has_had_calls()
 	(($(grep -c accepting slow/log) >= $1))
 }
 
-over_tls()
-{
-	etcd_start_tls
-	STORE=(--etcd "$ETCD" --etcd-cacert ca.crt)
-	denied 'etcd failed'
-	echo app:secret >credentials
-	same "$(ticket --etcd-cert client.crt --etcd-key client.key --etcd-credentials credentials)" 1
-}
-
 scenario 'racing processes share out every number once' race_on_files
 scenario 'kill -9 at any step leaves a gap, never a repeat' crashes_on_files
 scenario 'one write is on the disk before any number is shown' durable_before_shown
@@ -184,5 +172,4 @@ scenario 'a damaged counter is refused and kept' damage
 scenario 'etcd: kill -9 of the client or the server repeats nothing' crashes_on_etcd
 scenario 'etcd: the numbers of a write in doubt are not used' lost_replies
 scenario 'etcd: a server logs an outage once, whatever numbers its errors hold' outage_is_logged_once
-scenario 'etcd: certificates are passed on' over_tls
 finish

@@ -36,7 +36,7 @@ mark_passes()
 	local mark
 
 	mark=$("$BUILD/selftests/store/zookeeper/znode" "$(zk_address "$1")" \
-		get "$(printf /snowflake/machines/%019d "$2")" | sed -n 's/^mark_ms //p')
+		get "$(machine_key "$2")" | sed -n 's/^mark_ms //p')
 	((mark > $3))
 }
 
@@ -48,8 +48,7 @@ loses_leader()
 	STORE=(--zookeeper "$LIST")
 	configure host "zookeeper = $LIST" 'pool = 0-3' 'window = 30'
 	daemon_start host
-	logged host holding
-	id=$(sed -n 's/.*holding machine id \([0-9]*\).*/\1/p' host/log)
+	id=$(id_of host)
 	serve a --batch 1
 	ticket -n 1 >numbers
 

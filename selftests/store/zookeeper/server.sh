@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the caller reads the variables
 #
 # Debian's ZooKeeper on loopback, for scripts that have read ../../snowflaked/lib.sh, and as
 # a kind of server for ../../snowflaked/store.sh. The package of its jars has no service.
@@ -7,7 +7,6 @@
 JARS=${ZOOKEEPER_CLASSPATH:-/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar}
 [[ -e ${JARS%%:*} ]] || die "these tests need libzookeeper-java, or ZOOKEEPER_CLASSPATH"
 
-# shellcheck disable=SC2034 # for the caller
 STORE_NOUN=ZooKeeper
 
 # zk_configure DIRECTORY PORT [LINE...]
@@ -58,14 +57,12 @@ znode()
 store_start()
 {
 	zk_start server
-	# shellcheck disable=SC2034 # for the caller
 	STORE_CONF=("zookeeper = $(zk_address server)")
 }
 
 store_start_other()
 {
 	zk_start other
-	# shellcheck disable=SC2034 # for the caller
 	STORE_BOTH=("zookeeper = $(zk_address server),$(zk_address other)")
 }
 
