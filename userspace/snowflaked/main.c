@@ -24,6 +24,7 @@
 #define WINDOW_FILE_S 60
 #define WINDOW_SHARED_S 300
 
+/* clang-format off */
 static const char help[] =
 	"Usage: snowflaked [OPTION]...\n"
 	"Grant the module, loaded with managed=1, windows of time that are recorded first,\n"
@@ -44,6 +45,7 @@ static const char help[] =
 	"Examples:\n"
 	"  sudo snowflaked --machine-id 7\n"
 	"  sudo snowflaked --postgresql 'host=db dbname=snowflake' --pool 528-1007\n";
+/* clang-format on */
 
 enum {
 	OPT_CONFIG = 256,

@@ -58,6 +58,7 @@ struct endpoint {
  *	NULL on failure.
  * @read: fills in all of @entry but its key, which is set. It sees every write that
  *	any endpoint had acknowledged before the call. A missing key is no error.
+ *	A shared store may leave it out: a read then lists that one key.
  * @swap: durably writes @value if the key is still as @entry has it, and then sets
  *	the revision in @entry. Compare the value too, by a read if
  *	the server cannot: a restored store uses its revisions a second time.

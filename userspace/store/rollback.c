@@ -44,6 +44,25 @@ struct identity {
 	uint64_t rollback_ms;
 };
 
+static int keep_entry(const struct store_entry *listed, void *context)
+{
+	struct store_entry *entry = context;
+
+	entry->value = listed->value;
+	entry->revision = listed->revision;
+	return 0;
+}
+
+static int read_at(const struct store *s, struct endpoint *endpoint, struct store_entry *entry,
+		   struct fault *fault)
+{
+	if (s->backend->read)
+		return s->backend->read(endpoint, entry, fault);
+	entry->value = (struct value){ 0 };
+	entry->revision = 0;
+	return s->backend->list(endpoint, entry->key, entry->key, keep_entry, entry, fault);
+}
+
 static void identity_format(const struct identity *i, struct value *out)
 {
 	value_format(out, "identity",
@@ -78,7 +97,7 @@ static int identity_read(struct store *s, unsigned int endpoint, struct identity
 
 	*i = (struct identity){ .id = 0 };
 	store_key(s, &i->entry, "identity");
-	err = s->backend->read(s->endpoints[endpoint], &i->entry, fault);
+	err = read_at(s, s->endpoints[endpoint], &i->entry, fault);
 	if (!err && i->entry.revision && identity_parse(i, fault))
 		return fail(fault, EBADMSG, "cannot use %s in %s: %s", i->entry.key, s->noun,
 			    fault->text);
@@ -228,7 +247,7 @@ static int read_deletions(struct store *s, const struct identity *i, struct dele
 
 	*d = (struct deletions){ .last_restore = i->rollbacks };
 	store_key(s, &entry, "deletions");
-	err = s->backend->read(store_endpoint(s), &entry, fault);
+	err = read_at(s, store_endpoint(s), &entry, fault);
 	if (err || value_body(&entry.value, "deletions", body, fault) ||
 	    value_field(&at, " ", 16) != i->id)
 		return err;
@@ -298,7 +317,7 @@ bool rollback_is_witnessed(const struct store *s, const struct store_entry *entr
 static int read_key(struct store *s, struct store_entry *entry, struct fault *why,
 		    struct fault *fault)
 {
-	int err = s->backend->read(store_endpoint(s), entry, fault);
+	int err = read_at(s, store_endpoint(s), entry, fault);
 	uint64_t written = s->witness.revision;
 
 	if (err || !written || entry->revision == written || !rollback_is_witnessed(s, entry))

@@ -13,6 +13,7 @@
 #define BATCH_DEFAULT 1000
 #define BATCH_MAX 1000000000
 
+/* clang-format off */
 static const char help[] =
 	"Usage: snowflake-ticket NAME [-n N] [--range] [OPTION...]\n"
 	"       snowflake-ticket NAME --serve SOCKET [--batch N] [OPTION...]\n"
@@ -34,6 +35,7 @@ static const char help[] =
 	"  snowflake-ticket orders --state /srv/counters\n"
 	"  snowflake-ticket photos -n 1000 --range --step 2 --offset 1 --etcd http://odd:2379\n"
 	"  snowflake-ticket orders --serve /run/orders.sock --etcd http://etcd-1:2379\n";
+/* clang-format on */
 
 enum action {
 	ACTION_PRINT,

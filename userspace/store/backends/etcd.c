@@ -319,22 +319,6 @@ static int etcd_list(struct endpoint *endpoint, const char *first, const char *l
 	return err;
 }
 
-static int keep_entry(const struct store_entry *found, void *context)
-{
-	struct store_entry *entry = context;
-
-	entry->value = found->value;
-	entry->revision = found->revision;
-	return 0;
-}
-
-static int etcd_read(struct endpoint *endpoint, struct store_entry *entry, struct fault *fault)
-{
-	entry->value = (struct value){ 0 };
-	entry->revision = 0;
-	return etcd_list(endpoint, entry->key, entry->key, keep_entry, entry, fault);
-}
-
 static json_t *compare(const char *key, const char *target, const char *field, json_t *wanted)
 {
 	return json_pack("{soss ss so}", "key", encode_key(key), "target", target, "result",
@@ -417,7 +401,6 @@ static void etcd_close(struct endpoint *endpoint)
 
 const struct store_backend etcd_backend = {
 	.open = etcd_open,
-	.read = etcd_read,
 	.swap = etcd_swap,
 	.list = etcd_list,
 	.close = etcd_close,

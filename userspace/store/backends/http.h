@@ -16,13 +16,7 @@ struct http_tls {
 	const char *key;
 };
 
-/**
- * struct http_request
- * @method: such as "GET"
- * @path: follows the server's URL, and begins with '/'
- * @authorization: the value of that header, or NULL
- * @body: or NULL
- */
+/* @path follows the server's URL, and begins with '/'. The last two may be NULL. */
 struct http_request {
 	const char *method;
 	const char *path;

@@ -265,14 +265,9 @@ static int kubernetes_swap(struct endpoint *endpoint, struct store_entry *entry,
 	return err;
 }
 
-/**
- * struct listing - the API server has no ranges, so this goes through all our objects
- * @first: the lowest key to visit
- * @last: the highest
- * @visit: the caller's
- * @context: for @visit
- * @after: the last name seen. Pages come in the order of names, which within one
- *	directory is that of keys.
+/*
+ * The API server has no ranges, so a listing goes through all our objects. @after is the last
+ * name seen. Pages come in the order of names, which within one directory is that of keys.
  */
 struct listing {
 	const char *first;

@@ -155,20 +155,6 @@ static int postgresql_list(struct endpoint *endpoint, const char *first, const c
 	return result;
 }
 
-static int copy_entry(const struct store_entry *entry, void *out)
-{
-	*(struct store_entry *)out = *entry;
-	return 0;
-}
-
-static int postgresql_read(struct endpoint *endpoint, struct store_entry *entry,
-			   struct fault *fault)
-{
-	entry->revision = 0;
-	value_copy(&entry->value, NULL, 0);
-	return postgresql_list(endpoint, entry->key, entry->key, copy_entry, entry, fault);
-}
-
 static int postgresql_swap(struct endpoint *endpoint, struct store_entry *entry,
 			   const struct value *value, struct fault *fault)
 {
@@ -235,7 +221,6 @@ static void postgresql_close(struct endpoint *endpoint)
 const struct store_backend postgresql_backend = {
 	.split = pq_servers,
 	.open = postgresql_open,
-	.read = postgresql_read,
 	.swap = postgresql_swap,
 	.list = postgresql_list,
 	.lacks = postgresql_lacks,

@@ -649,7 +649,8 @@ static struct endpoint *zookeeper_open(const char *address, const char *prefix,
 	int err = set_paths(zk, strchrnul(config->values[SET_ZOOKEEPER], '/'), prefix, fault);
 
 	if (!err && !parse_address(&zk->session, server))
-		err = fail(fault, EINVAL, "an endpoint is not a ZooKeeper server, such as HOST:2181");
+		err = fail(fault, EINVAL,
+			   "an endpoint is not a ZooKeeper server, such as HOST:2181");
 	if (!err && credentials)
 		err = credentials_check("zookeeper-credentials", credentials, fault);
 	free(server);
