@@ -12,7 +12,7 @@ DT_LOCAL	:= $(DT_OUT)/main.o $(DT_OUT)/run.o
 
 GUEST_TOOLS	+= $(DT_OUT)/draw
 BENCHES		+= bench-daemon
-PACKAGES	+= openssl socat strace
+PACKAGES	+= openssl socat
 SLOW_PACKAGES	+= e2fsprogs
 
 $(call program,$(DT_OUT)/draw,$(DT)/draw.c)

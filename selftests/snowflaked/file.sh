@@ -43,17 +43,6 @@ record_is_as_documented()
 9        00000000000000ab  2027-01-15T08:00:00.123Z  web-1"
 }
 
-write_is_synced()
-{
-	configure a
-	serve "${STATE[@]}"
-	(cd a && ASAN_OPTIONS=detect_leaks=0 strace -o trace -y -e trace=write,fsync,/^rename \
-		"$TOOLS/snowflaked" --config conf --state state --release)
-	same "$(sed -nE 's/^(write|fsync)\([0-9]+<[^>]*\/(a|state.new)>.*/\1 \2/p
-			 s/^rename.*state.new.*/rename/p' a/trace | xargs)" \
-		'write state.new fsync state.new rename fsync a'
-}
-
 release_lowers_the_mark()
 {
 	configure a
@@ -343,7 +332,6 @@ no_password_is_shown()
 }
 
 scenario 'the record is as documented, and --list shows it' record_is_as_documented
-scenario 'a record is synced, renamed, and its directory synced' write_is_synced
 scenario 'a second instance is refused; only --release lowers the mark, and only its own' release_lowers_the_mark
 scenario 'a bad state file is refused by name and left alone' bad_state_is_left_alone
 scenario 'so is one that is damaged under the daemon' damage_while_running

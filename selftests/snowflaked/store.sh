@@ -16,8 +16,8 @@
 #   store_start_other  optional: a second server that has nothing to do with the first;
 #                      sets the array STORE_BOTH to settings that list both, in order
 
-# shellcheck source=selftests/snowflaked/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/ticket/lib.sh
+. "$(dirname "$0")/../ticket/lib.sh"
 # shellcheck source=selftests/snowflaked/etcd-server.sh
 . "${1:?usage: store.sh SERVER}"
 
@@ -266,7 +266,7 @@ empty_store()
 delete_record()
 {
 	store_delete "$(machine_key 7)"
-	same "$(ticket) $(ticket)" '1 2'
+	same "$(elsewhere ticket) $(elsewhere ticket)" '1 2'
 }
 
 # lost_while_down COMMAND: no process sees the store both before and after that.
@@ -274,7 +274,7 @@ lost_while_down()
 {
 	local lost
 
-	store_start
+	use_store
 	join a 'machine-id = 7'
 	id_of a
 	halt a
@@ -293,42 +293,27 @@ lost_while_down()
 	logged a 'has gone back'
 	beyond 7 start_ms "$lost"
 	soon beyond 7 mark_ms $(($(field 7 start_ms) + 299999))
-	tickets_are_stopped
-	ticket --repair 10
-	same "$(ticket)" 11
-}
-
-# ticket [OPTION...]: as a host that has never used the store, unless NOTES names its home.
-ticket()
-{
-	local options=("${STORE_CONF[@]/ = /=}")
-
-	XDG_STATE_HOME=${NOTES:-$(mktemp -d -p "$PWD")} \
-		"$BUILD/bin/snowflake-ticket" orders "${options[@]/#/--}" "$@"
-}
-
-tickets_are_stopped()
-{
-	fails ticket 2>err
-	contains "$(<err)" 'run --repair'
+	elsewhere denied 'run --repair'
+	elsewhere ticket --repair 10
+	same "$(elsewhere ticket)" 11
 }
 
 # The units of the daemon and of a counter keep their notes in one directory.
 one_witness()
 {
-	store_start
+	use_store
 	join a 'machine-id = 7'
 	full_window 7
 	halt a
 	store_delete "$(machine_key 7)"
 	ln -s lib a/snowflake
-	NOTES=$PWD/a tickets_are_stopped
-	ticket --repair 0
+	XDG_STATE_HOME=$PWD/a denied 'run --repair'
+	elsewhere ticket --repair 0
 
 	# The daemon's memory shows the same loss, which is not counted again.
 	daemon_start a
 	id_of a
-	same "$(ticket)" 1
+	same "$(elsewhere ticket)" 1
 }
 
 # as_of_0_3 COUNT TIME THROUGH TIME: the identity's count of rollbacks, and the last of those
@@ -346,21 +331,21 @@ as_of_0_3()
 
 old_deletions()
 {
-	store_start
-	same "$(NOTES=$PWD/home ticket)" 1
+	use_store
+	same "$(ticket)" 1
 	as_of_0_3 1 5001 1 5001
 	printf '%s\n' 'revision 1' 'value 00000000' | as_value 'snowflake-receipt 1' |
 		store_put "/snowflake/made/machines/$(printf %019d 7)"
-	same "$(NOTES=$PWD/home ticket)" 2
+	same "$(ticket)" 2
 	join a 'machine-id = 7'
 	id_of a
-	same "$(ticket)" 3
+	same "$(elsewhere ticket)" 3
 
 	# A second one was announced and never counted, or a restore took its number.
 	as_of_0_3 1 5001 2 6001
-	same "$(ticket)" 4
+	same "$(elsewhere ticket)" 4
 	as_of_0_3 2 6000 2 6001
-	tickets_are_stopped
+	elsewhere denied 'run --repair'
 }
 
 # Its floor is from before the deletion, and the count of rollbacks has risen since.
@@ -368,14 +353,14 @@ old_deletion_hides_no_loss()
 {
 	local counter
 
-	store_start
-	same "$(NOTES=$PWD/home ticket)" 1
+	use_store
+	same "$(ticket)" 1
 	counter=$(store_get /snowflake/tickets/orders)
-	same "$(NOTES=$PWD/home ticket)" 2
+	same "$(ticket)" 2
 	as_of_0_3 1 5001 1 5001
 	store_put /snowflake/tickets/orders <<<"$counter"
-	NOTES=$PWD/home tickets_are_stopped
-	tickets_are_stopped
+	denied 'run --repair'
+	elsewhere denied 'run --repair'
 }
 
 twins()

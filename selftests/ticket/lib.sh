@@ -15,6 +15,20 @@ ticket()
 	snowflake-ticket "${COUNTER:-orders}" "${STORE[@]}" "$@"
 }
 
+# use_settings LINE...: lines of snowflake.conf, as options.
+use_settings()
+{
+	STORE=("${@/ = /=}")
+	STORE=("${STORE[@]/#/--}")
+}
+
+# A new server, from one of the files that ../snowflaked/store.sh describes.
+use_store()
+{
+	store_start
+	use_settings "${STORE_CONF[@]}"
+}
+
 # elsewhere COMMAND...: on a host that has never used the store.
 elsewhere()
 {

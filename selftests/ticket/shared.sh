@@ -9,19 +9,6 @@
 # shellcheck source=selftests/snowflaked/etcd-server.sh
 . "$1"
 
-# use LINE...: lines of snowflake.conf, as options.
-use()
-{
-	STORE=("${@/ = /=}")
-	STORE=("${STORE[@]/#/--}")
-}
-
-use_store()
-{
-	store_start
-	use "${STORE_CONF[@]}"
-}
-
 races()
 {
 	use_store
@@ -72,7 +59,7 @@ never_joined()
 {
 	use_store
 	store_start_other
-	use "${STORE_BOTH[@]}"
+	use_settings "${STORE_BOTH[@]}"
 	elsewhere denied 'are not members of one cluster'
 
 	# The daemon's records, from before identities, put a server in use as counters do.
