@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2119 # ticket() needs no options
 #
 # store.sh SERVER: the daemon against any real backend, with a model of
 # the module. SERVER is a shell file, such as etcd-server.sh, that sets STORE_NOUN and
