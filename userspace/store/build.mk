@@ -15,8 +15,9 @@ $(call backend,etcd,$(HTTP_NEEDS),etcd http credentials,-lcurl -ljansson -lresol
 $(call backend,kubernetes,$(HTTP_NEEDS),kubernetes http,-lcurl -ljansson)
 # The part "postgresql" is the extension.
 LIBPQ_INCLUDE	:= $(or $(shell pg_config --includedir 2>/dev/null),/usr/include)
+LIBPQ		?= -lpq
 C_FLAGS		+= -idirafter $(LIBPQ_INCLUDE)
-$(call backend,postgresql-store,libpq-dev:$(LIBPQ_INCLUDE)/libpq-fe.h,postgresql pq,-lpq -pthread)
+$(call backend,postgresql-store,libpq-dev:$(LIBPQ_INCLUDE)/libpq-fe.h,postgresql pq,$(LIBPQ) -pthread)
 # ZOOKEEPER=yes or no settles this one. The function is new in the client of 3.5.
 override WITHOUT += $(if $(filter no,$(ZOOKEEPER)),zookeeper)
 ZOOKEEPER_NEEDS	:= $(if $(filter yes,$(ZOOKEEPER)),,libzookeeper-st-dev:zookeeper/zookeeper.h:zoo_acreate2)
