@@ -13,7 +13,7 @@ LIBSNOWFLAKE	?= $(top)/.build/lib/libsnowflake.a
 EXTENSION	= devsnowflake
 MODULE_big	= devsnowflake
 DATA		= devsnowflake--1.0.sql
-OBJS		= adopt.o copy.o database.o device.o functions.o layout.o source.o stand_in.o
+OBJS		= copy.o database.o device.o functions.o layout.o source.o stand_in.o
 
 PG_CPPFLAGS	= -I$(top)/uapi -I$(top)/userspace/lib
 PG_CFLAGS	= $(WERROR)

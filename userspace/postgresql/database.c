@@ -21,6 +21,7 @@
 #include "catalog/pg_proc.h"
 #include "commands/comment.h"
 #include "commands/event_trigger.h"
+#include "commands/extension.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
@@ -54,6 +55,22 @@ static void run(const char *sql)
 		elog(ERROR, "could not run \"%s\"", sql);
 	SPI_finish();
 	AtEOXact_GUC(true, level);
+}
+
+/*
+ * For the extension's script: runs a GRANT or a REVOKE as if after CREATE EXTENSION. Within the
+ * script it would count among the extension's initial privileges, which pg_dump leaves out.
+ */
+PG_FUNCTION_INFO_V1(devsnowflake_run_outside);
+Datum devsnowflake_run_outside(PG_FUNCTION_ARGS)
+{
+	bool creating = creating_extension;
+
+	/* After an error, CREATE EXTENSION clears this anyway. */
+	creating_extension = false;
+	run(text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	creating_extension = creating;
+	PG_RETURN_VOID();
 }
 
 static Oid our_schema(FunctionCallInfo fcinfo)

@@ -108,7 +108,7 @@ static int enter(const struct snowflake_layout *layout)
 	return err;
 }
 
-static void report(int sqlstate, const char *cause, const char *hint)
+static _Noreturn void report(int sqlstate, const char *cause, const char *hint)
 {
 	ereport(ERROR, errcode(sqlstate), errmsg("could not use /dev/snowflake: %s", cause),
 		errhint("%s", hint));
@@ -119,7 +119,7 @@ static bool is_absent(int err)
 	return err == -ENOENT || err == -ENODEV || err == -EACCES;
 }
 
-static void fail(int err)
+static _Noreturn void fail(int err)
 {
 	expected = !is_absent(err);
 	device_close();
@@ -129,34 +129,27 @@ static void fail(int err)
 	case ENODEV:
 		report(ERRCODE_UNDEFINED_FILE, "the module is not loaded",
 		       "Run \"modprobe snowflake\" on the server's host. A container needs the device passed in. For tests only, a superuser can set devsnowflake.stand_in.");
-		break;
 	case EACCES:
 	case EPERM:
 		report(ERRCODE_INSUFFICIENT_PRIVILEGE, "permission denied",
 		       "Let the server's operating system user read the device, and allow the device in the server's container or systemd unit. If SELinux refuses, run \"semodule -i /usr/share/snowflake/snowflake.cil\" and \"restorecon /dev/snowflake\".");
-		break;
 	case ENODATA:
 		report(ERRCODE_SYSTEM_ERROR, "the module has no valid grant",
 		       "Run \"snowflake status --check\" on the server's host for the cause and the remedy.");
-		break;
 	case ETIME:
 		report(ERRCODE_SYSTEM_ERROR,
 		       "the id clock leads the wall clock by more than max_lead_s",
 		       "Correct the clock of the server's host, or wait.");
-		break;
 	case EOVERFLOW:
 		report(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED,
 		       "the layout's time field is spent",
 		       "This layout can issue no more ids. Move to one that lasts longer.");
-		break;
 	case EPROTO:
 		report(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, source_explain(&source, err),
 		       "The stated layout is this database's, which snowflake_layout() gives.");
-		break;
 	case EDOM:
 		report(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED, source_explain(&source, err),
 		       "The stated layout is this database's, which snowflake_layout() gives.");
-		break;
 	default:
 		report(ERRCODE_IO_ERROR, snowflake_strerror(err),
 		       "Run \"snowflake status\" on the server's host.");

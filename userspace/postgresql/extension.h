@@ -64,8 +64,6 @@ HIDDEN void device_close(void);
 /* The setting devsnowflake.stand_in. */
 HIDDEN extern bool stand_in_is_on;
 
-HIDDEN void stand_in_define_settings(void);
-
 /* An id that no other session of this server gets for @layout, made without the device. */
 HIDDEN uint64_t stand_in_draw(const struct snowflake_layout *layout);
 

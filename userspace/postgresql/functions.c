@@ -9,14 +9,6 @@
 
 PG_MODULE_MAGIC;
 
-/* PostgreSQL 14 does not declare it. */
-PGDLLEXPORT void _PG_init(void); // NOLINT
-
-void _PG_init(void) // NOLINT
-{
-	stand_in_define_settings();
-}
-
 static uint64_t draw(const struct snowflake_layout *layout)
 {
 	return unlikely(stand_in_is_on) ? stand_in_draw(layout) : device_draw(layout);

@@ -32,7 +32,10 @@ static struct snowflake_layout known;
 static pg_atomic_uint64 *counter;
 static uint64_t random_machine;
 
-void stand_in_define_settings(void)
+/* PostgreSQL 14 does not declare it. */
+PGDLLEXPORT void _PG_init(void); // NOLINT
+
+void _PG_init(void) // NOLINT
 {
 	DefineCustomBoolVariable("devsnowflake.stand_in",
 				 "Makes ids without /dev/snowflake, for tests only.", NULL,
