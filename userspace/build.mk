@@ -50,7 +50,7 @@ lacking = $(shell echo 'void *p = $(or $(call field,3,$(1)),0);' | $(CC) $(CPPFL
 
 # The programs link with these, so their rules come first. What deploys them comes last.
 LIBRARIES := userspace/lib/build.mk userspace/util/build.mk userspace/store/build.mk
-DEPLOY	:= userspace/deploy/monitoring/build.mk userspace/deploy/build.mk
+DEPLOY	:= userspace/deploy/build.mk
 include $(LIBRARIES) $(filter-out $(LIBRARIES) $(DEPLOY),$(sort $(wildcard userspace/*/build.mk))) $(DEPLOY)
 
 MISSING	:= $(filter-out $(WITHOUT),$(LEFT_OUT))

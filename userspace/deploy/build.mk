@@ -16,7 +16,8 @@ DH_DKMS		= $(if $(OLD_DEBIAN),dkms,dh-dkms)
 
 INSTALLS	+= install-system
 # Any part may add systemd units. Each is installed without a suffix ".in".
-UNITS		+= $(PACKAGING)/snowflake-ready.service.in
+UNITS		+= $(addprefix $(PACKAGING)/,snowflake-ready.service.in \
+		   monitoring/snowflake-metrics.service.in monitoring/snowflake-metrics.timer)
 
 install-system:
 	for unit in $(UNITS); do \
@@ -24,7 +25,9 @@ install-system:
 	done
 	install -D -m 644 -t '$(DESTDIR)$(UDEVDIR)' $(PACKAGING)/60-snowflake.rules
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/snowflake' $(addprefix $(PACKAGING)/,\
-		cdi.json cloud-init.yaml modprobe.conf modules-load.conf private-devices.conf snowflake.cil)
+		cdi.json cloud-init.yaml modprobe.conf modules-load.conf private-devices.conf snowflake.cil \
+		monitoring/alerts.yml)
+	install -t '$(DESTDIR)$(DATADIR)/snowflake' $(PACKAGING)/monitoring/write-metrics
 install-system: | $(LIB_STATIC)
 
 .PHONY: install install-source uninstall deb rpm $(SOURCE_TARBALL)

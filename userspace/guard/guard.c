@@ -17,6 +17,7 @@
 #include "firmware.h"
 #include "guard.h"
 
+#define GUARD_WINDOW_MS 30000
 /* How many lost races in a row make a call fail. */
 #define ATTEMPTS 4
 

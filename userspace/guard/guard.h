@@ -6,8 +6,6 @@
 #include "../snowflaked/record.h"
 #include "module.h"
 
-#define GUARD_WINDOW_MS 30000
-
 /*
  * Renews the mark if that is due. After -EBUSY the module refuses ids, since this disk is a
  * copy. After any other failure they flow unguarded.

@@ -15,7 +15,7 @@
 #include "../snowflaked/settings.h"
 #include "../util/args.h"
 #include "../util/file.h"
-#include "../util/output.h"
+#include "../util/message.h"
 #include "firmware.h"
 #include "guard.h"
 

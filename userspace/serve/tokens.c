@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
@@ -23,16 +24,11 @@ static int token_count;
 static const char *file;
 static uint64_t read_ms;
 
-static bool is_visible(char c)
-{
-	return c > ' ' && c <= '~';
-}
-
 /* Cuts off the comment and returns it. A # within a word is part of the token. */
 static const char *cut_name(char *line)
 {
 	for (char *at = line; (at = strchr(at, '#')); at++) {
-		if (at == line || !is_visible(at[-1])) {
+		if (at == line || !isgraph((unsigned char)at[-1])) {
 			*at = '\0';
 			return text_trim(at + 1);
 		}
@@ -48,7 +44,7 @@ static int add_line(char *line, int number, struct fault *fault)
 
 	if (!*token || *token == '#')
 		return 0;
-	while (is_visible(token[length]))
+	while (isgraph((unsigned char)token[length]))
 		length++;
 	if (token[length] || length > TOKEN_MAX)
 		return fail(fault, EINVAL,
