@@ -153,7 +153,6 @@ ranges()
 	modprobe -r snowflake
 	snowflake-guard --accept
 	modprobe snowflake machine_id=63
-	modprobe -r snowflake
 }
 
 misspelt()
@@ -187,7 +186,6 @@ managed_is_strict()
 	reports 2 'start snowflaked'
 	fails tee $SYS/mark_ms <<<-1
 	soon no_guard_runs
-	modprobe -r snowflake
 }
 
 by_insmod()
@@ -195,7 +193,6 @@ by_insmod()
 	insmod "$(modinfo -n snowflake)" machine_id=7
 	above 0
 	reports 0 '^guarded +no: .*insmod'
-	rmmod snowflake
 }
 
 # cannot_save BREAK MEND TEXT
@@ -222,7 +219,6 @@ cannot_save()
 	soon reports 1 "$3"
 	$2
 	soon is_guarded
-	modprobe -r snowflake
 }
 
 fill()
@@ -324,7 +320,6 @@ dead_guard()
 	soon reports 1 'snowflake-guard is not running'
 	snowflake-guard --start
 	is_guarded
-	modprobe -r snowflake
 }
 
 # With the guard frozen, the only ids above the stored mark come after the module has given up.
@@ -344,7 +339,6 @@ waits_at_the_mark()
 	soon is_guarded
 	id=$(</dev/snowflake)
 	(((id >> 22) + 1288834974657 < $(sed -n 's/^mark_ms //p' $STATE)))
-	modprobe -r snowflake
 }
 
 mark_is_near()
@@ -365,7 +359,6 @@ wrong_year_before_any_id()
 	snowflake-guard --start
 	above 0
 	is_guarded
-	modprobe -r snowflake
 }
 
 forgets()
@@ -383,7 +376,6 @@ forgets()
 	contains "$(snowflake-guard --forget 2>&1)" 'can be issued again'
 	modprobe snowflake machine_id=7
 	has_no_lead
-	modprobe -r snowflake
 }
 
 damaged()
@@ -397,7 +389,6 @@ damaged()
 	snowflake-guard --forget
 	snowflake-guard --start
 	is_guarded
-	modprobe -r snowflake
 }
 
 refused_as_a_copy()

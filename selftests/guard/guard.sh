@@ -40,10 +40,10 @@ shut_down()
 	guest_stop host
 }
 
-# in_turn TITLE COMMANDS: on the one running guest.
+# in_turn TITLE COMMANDS: on the one running guest, whose module must then unload.
 in_turn()
 {
-	check "$1" on "$2"
+	check "$1" on "$2; unload"
 	guest_run host 'rmmod snowflake 2>/dev/null; true'
 }
 

@@ -3,11 +3,6 @@
 #
 # Part of offline.sh: snowflake.sql, and how the extension takes over from it.
 
-presets()
-{
-	sed -n 's/^\t*SNOWFLAKE_PRESET("\([a-z0-9]*\)".*/\1/p' "$TOP/uapi/linux/snowflake_layout.h"
-}
-
 # Edges of the layout's years and of ticks, and then anything.
 SAMPLE="SELECT md5(string_agg(concat_ws(' ', snowflake_min_id(t), snowflake_max_id(t),
 		CASE WHEN t BETWEEN '1971-01-01' AND '2200-01-01' THEN snowflake_time(snowflake_max_id(t) / (n + 4)) END),
@@ -26,7 +21,7 @@ same_results()
 {
 	local layout before all=()
 
-	mapfile -t all < <(presets)
+	mapfile -t all < <(sed -n 's/^\t*SNOWFLAKE_PRESET("\([a-z0-9]*\)".*/\1/p' "$TOP/uapi/linux/snowflake_layout.h")
 	((${#all[@]} >= 10))
 	fresh twins
 	for layout in "${all[@]}" 'js53 tick_ms=7 machine_low=1 epoch_ms=12' 'mastodon machine_low=1' \

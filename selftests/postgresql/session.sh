@@ -9,12 +9,15 @@
 # shellcheck source=selftests/rig/tap.sh
 . "$RIG/tap.sh"
 
+# open_session OPTIONS: on the cluster "main", which is started with those and gets three roles.
 open_session()
 {
+	start main "$1"
 	mkfifo "$WORK"/{to,from}
 	psql -qAtX -v VERBOSITY=verbose <"$WORK/to" >"$WORK/from" 2>&1 &
 	exec {to}>"$WORK/to" {from}<"$WORK/from"
 	rm "$WORK"/{to,from}
+	sql 'CREATE ROLE owner LOGIN; CREATE ROLE app LOGIN; CREATE ROLE other LOGIN'
 }
 
 send()
@@ -82,11 +85,6 @@ fresh()
 	use postgres
 	sql "CREATE DATABASE $1 OWNER owner"
 	use "$1"
-}
-
-make_roles()
-{
-	sql 'CREATE ROLE owner LOGIN; CREATE ROLE app LOGIN; CREATE ROLE other LOGIN'
 }
 
 # manual HEADING: the first block of SQL under that heading of the manual.

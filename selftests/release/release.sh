@@ -51,8 +51,7 @@ unpack()
 		esac
 	done < <(rows "$1")
 	hostname web-1
-	modprobe -r snowflake
-	modprobe snowflake managed=1
+	load managed=1
 }
 
 # unpack_shared SET: a day later.
@@ -107,8 +106,7 @@ other_layout()
 {
 	unpack_shared "$1"
 	store_delete "$(machine_key 7)"
-	modprobe -r snowflake
-	modprobe snowflake managed=1 layout=discord
+	load managed=1 layout=discord
 	contains "$(fails timeout "$PATIENCE" snowflaked --machine-id 8 "${STORE[@]}" 2>&1)" epoch_ms=1288834974657
 }
 
@@ -160,8 +158,7 @@ prints_the_same()
 # draws COMMAND...: it prints three rising ids, and then the machine id that it decoded.
 draws()
 {
-	modprobe -r snowflake
-	modprobe snowflake machine_id=7
+	load machine_id=7
 	"$@" >output
 	head -n 3 output | sort -cnu
 	same "$(head -n 3 output | snowflake decode --json | jq .machine | xargs) $(tail -n +4 output)" '7 7 7 7'

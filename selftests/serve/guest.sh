@@ -88,15 +88,21 @@ has_waited()
 	(($(<$SYS/waits) > $1))
 }
 
-full_tick()
+# held_up COMMAND...: starts the server in a full tick, and leaves that request waiting, as job $!.
+held_up()
 {
 	local before
 
 	load_slow
 	start
 	before=$(<$SYS/waits)
-	ask '/v1/ids?count=10000' >greedy &
+	"$@" &
 	soon has_waited "$before"
+}
+
+full_tick()
+{
+	held_up ask '/v1/ids?count=10000' >greedy
 	ask '/v1/runs?count=100' >runs &
 	ask /v1/ids >one &
 	answers 200 ok /healthz -X GET
@@ -114,26 +120,14 @@ full_tick()
 # The server then has no device, no timer and no other client to wake it.
 device_gone()
 {
-	local before
-
-	load_slow
-	start
-	before=$(<$SYS/waits)
-	answers 503 'no such device node' '/v1/ids?count=10000' &
-	soon has_waited "$before"
+	held_up answers 503 'no such device node' '/v1/ids?count=10000'
 	rm /dev/snowflake
 	wait $!
 }
 
 drain()
 {
-	local before
-
-	load_slow
-	start
-	before=$(<$SYS/waits)
-	answers 200 'Connection: close' /v1/ids &
-	soon has_waited "$before"
+	held_up answers 200 'Connection: close' /v1/ids
 	kill "$(<server/pid)"
 	soon fails ask /healthz -X GET
 	next_tick

@@ -7,14 +7,14 @@
 # shellcheck source=selftests/serve/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-SERVE=$BUILD/obj/checked/snowflake-serve
+SERVE=("$BUILD/obj/checked/snowflake-serve")
 MOCK=$BUILD/bindings/trial/mock_device.so
 if [[ -c /dev/snowflake ]]; then PASSED=(200 ''); else PASSED=(503 modprobe); fi
 
 # refuses TEXT OPTION...
 refuses()
 {
-	contains "$(fails timeout "$PATIENCE" "$SERVE" "${@:2}" 2>&1)" "$1"
+	contains "$(fails timeout "$PATIENCE" "${SERVE[@]}" "${@:2}" 2>&1)" "$1"
 }
 
 make_certificate()
@@ -182,9 +182,8 @@ on_the_wire()
 # The sanitizers would need more than this.
 in_32_mib()
 {
-	printf '#!/bin/sh\nulimit -v 32768\nexec %s "$@"\n' "$BUILD/bin/snowflake-serve" >limited
-	chmod +x limited
-	SERVE=$PWD/limited on_the_wire never_read
+	SERVE=(prlimit --as=$((32 << 20)) "$BUILD/bin/snowflake-serve")
+	on_the_wire never_read
 }
 
 # More connections than it takes, none of which finishes its request.
@@ -209,12 +208,9 @@ rude_clients()
 # As in a container that may not raise its limit.
 few_descriptors()
 {
-	local limit=(prlimit --nofile=1024)
-
-	((EUID)) || limit+=(setpriv --bounding-set -sys_resource)
-	printf '#!/bin/sh\nexec %s %s "$@"\n' "${limit[*]}" "$SERVE" >limited
-	chmod +x limited
-	SERVE=$PWD/limited rude_clients
+	((EUID)) || SERVE=(setpriv --bounding-set -sys_resource "${SERVE[@]}")
+	SERVE=(prlimit --nofile=1024 "${SERVE[@]}")
+	rude_clients
 }
 
 fuzz()

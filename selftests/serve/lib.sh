@@ -11,7 +11,7 @@ start()
 {
 	find_ports
 	URL=http://127.0.0.1:$PORT
-	launch server "${SERVE:-snowflake-serve}" --listen "127.0.0.1:$PORT" "$@"
+	launch server "${SERVE[@]:-snowflake-serve}" --listen "127.0.0.1:$PORT" "$@"
 	logged server listening
 }
 
