@@ -3,10 +3,8 @@
 #
 # The build in a root that has only Debian's essential packages, gcc, make and libc's headers.
 
-# shellcheck source=selftests/rig/lib.sh
-. "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$RIG/tap.sh"
+# shellcheck source=selftests/rig/scenario.sh
+. "$(dirname "$0")/../rig/scenario.sh"
 # shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 

@@ -3,12 +3,8 @@
 #
 # "make install" and DKMS in a scratch root: it never trades a module for none.
 
-# shellcheck source=selftests/rig/lib.sh
-. "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$RIG/tap.sh"
 # shellcheck source=selftests/deploy/scratch.sh
-. "$TOP/selftests/deploy/scratch.sh"
+. "$(dirname "$0")/scratch.sh"
 
 enter_scratch_root
 cd "$TOP"

@@ -3,26 +3,21 @@
 #
 # What can be said of the packages and of "make install" without a guest.
 
-# shellcheck source=selftests/rig/lib.sh
-. "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$TOP/selftests/rig/tap.sh"
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# shellcheck source=selftests/rig/scenario.sh
+. "$(dirname "$0")/../rig/scenario.sh"
 
 staged()
 {
-	local make=(make -s -C "$TOP" "DESTDIR=$scratch/a root" PREFIX=/opt/ids)
+	local make=(make -s -C "$TOP" "DESTDIR=$PWD/a root" PREFIX=/opt/ids)
 
 	"${make[@]}" install
-	same "$(ls "$scratch/a root")" opt
-	grep -x 'ExecStart=/opt/ids/sbin/snowflaked' "$scratch/a root"/opt/ids/lib/systemd/system/*
-	grep -x 'libdir=/opt/ids/lib' "$scratch/a root/opt/ids/lib/pkgconfig/snowflake.pc"
-	ls "$scratch/a root"/opt/ids/src/snowflake-*/dkms.conf
-	same "$("$scratch/a root/opt/ids/bin/snowflake" convert 7)" 7
+	same "$(ls "a root")" opt
+	grep -x 'ExecStart=/opt/ids/sbin/snowflaked' "a root"/opt/ids/lib/systemd/system/*
+	grep -x 'libdir=/opt/ids/lib' "a root/opt/ids/lib/pkgconfig/snowflake.pc"
+	ls "a root"/opt/ids/src/snowflake-*/dkms.conf
+	same "$("a root/opt/ids/bin/snowflake" convert 7)" 7
 	"${make[@]}" uninstall
-	same "$(find "$scratch" ! -type d)" ''
+	same "$(find . ! -type d)" ''
 }
 
 nothing_in_lib()
@@ -46,41 +41,38 @@ symbols()
 # That would restart every service that requires it.
 ready_is_not_restarted()
 {
-	dpkg-deb --control "$BUILD"/deb/snowflake-tools_*.deb "$scratch/control"
-	grep 'deb-systemd-invoke.*snowflaked.service' "$scratch/control/postinst"
-	fails grep -r 'deb-systemd-invoke.*snowflake-ready' "$scratch/control"
-	rm -r "$scratch/control"
+	dpkg-deb --control "$BUILD"/deb/snowflake-tools_*.deb control
+	grep 'deb-systemd-invoke.*snowflaked.service' control/postinst
+	fails grep -r 'deb-systemd-invoke.*snowflake-ready' control
 }
 
 helper_is_only_recommended()
 {
 	local deb=("$BUILD"/deb/snowflake-tools_*.deb)
-	local rpm=(rpm --dbpath "$scratch/db" -qp "$BUILD"/rpm/snowflake-tools-*.rpm)
+	local rpm=(rpm --dbpath "$PWD/db" -qp "$BUILD"/rpm/snowflake-tools-*.rpm)
 
 	contains "$(dpkg-deb --field "${deb[@]}" Recommends)" snowflake-inspect
 	contains "$("${rpm[@]}" --recommends)" snowflake-inspect
 	fails grep -E 'csv|json-c' <<<"$(dpkg-deb --field "${deb[@]}" Depends) $("${rpm[@]}" --requires)"
-	rm -rf "$scratch/db"
 }
 
 same_set()
 {
 	local deb
 
-	same "$(rpm --dbpath "$scratch/db" -qp --qf '%{NAME}\n' "$BUILD"/rpm/*.rpm | sort)" "$(
+	same "$(rpm --dbpath "$PWD/db" -qp --qf '%{NAME}\n' "$BUILD"/rpm/*.rpm | sort)" "$(
 		for deb in "$BUILD"/deb/*.deb; do
 			dpkg-deb --field "$deb" Package
 		done | sed -E 's/-dev$/-devel/; s/-?[0-9]+//' | sort)"
-	rm -rf "$scratch/db"
 }
 
-check 'make rpm and make deb build the same set' same_set
-check 'the command recommends its helper, and needs none of its libraries' helper_is_only_recommended
-check 'rpmlint finds nothing that its settings do not explain' rpmlint --strict \
+scenario 'make rpm and make deb build the same set' same_set
+scenario 'the command recommends its helper, and needs none of its libraries' helper_is_only_recommended
+scenario 'rpmlint finds nothing that its settings do not explain' rpmlint --strict \
 	--config "$TOP/userspace/deploy/rpm/rpmlint.toml" "$BUILD"/rpm/{,source/}*.rpm
-check 'the Debian packages install only under /usr' nothing_in_lib
-check "the library's package dates its symbols" symbols
-check 'an upgrade restarts the daemon alone' ready_is_not_restarted
-check 'lintian finds no error and no warning' lintian --fail-on error,warning "$BUILD"/deb/*.changes
-check 'install and uninstall honour PREFIX and DESTDIR' staged
+scenario 'the Debian packages install only under /usr' nothing_in_lib
+scenario "the library's package dates its symbols" symbols
+scenario 'an upgrade restarts the daemon alone' ready_is_not_restarted
+scenario 'lintian finds no error and no warning' lintian --fail-on error,warning "$BUILD"/deb/*.changes
+scenario 'install and uninstall honour PREFIX and DESTDIR' staged
 finish

@@ -4,12 +4,8 @@
 # The RPM packages, with their scriptlets, in a scratch root. That root is Debian, so
 # rpm knows of no other package there, and dependencies on others go unchecked.
 
-# shellcheck source=selftests/rig/lib.sh
-. "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$RIG/tap.sh"
 # shellcheck source=selftests/deploy/scratch.sh
-. "$TOP/selftests/deploy/scratch.sh"
+. "$(dirname "$0")/scratch.sh"
 
 enter_scratch_root
 cd "$(mktemp -d)"

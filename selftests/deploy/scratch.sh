@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# A scratch root, for scripts that have read rig/lib.sh: the native guest, with DKMS
-# and two kernels' headers, and nothing of ours. One kernel is the guest's own, so
-# what DKMS builds can be loaded. The other is too old.
+# A scratch root: the native guest, with DKMS and two kernels' headers, and nothing of ours.
+# One kernel is the guest's own, so what DKMS builds can be loaded. The other is too old.
 
+# shellcheck source=selftests/rig/scenario.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../rig/scenario.sh"
 # shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 

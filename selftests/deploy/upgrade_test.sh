@@ -3,12 +3,8 @@
 #
 # An upgrade with apt from the last release's Debian packages, in a scratch root.
 
-# shellcheck source=selftests/rig/lib.sh
-. "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$RIG/tap.sh"
 # shellcheck source=selftests/deploy/scratch.sh
-. "$TOP/selftests/deploy/scratch.sh"
+. "$(dirname "$0")/scratch.sh"
 # shellcheck source=selftests/rig/released.sh
 . "$RIG/released.sh"
 

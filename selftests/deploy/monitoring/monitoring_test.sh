@@ -3,12 +3,10 @@
 #
 # The alert rules, and the metrics that they read from a real module and daemon.
 
-# shellcheck source=selftests/rig/lib.sh
-. "$(dirname "$0")/../../rig/lib.sh"
+# shellcheck source=selftests/rig/scenario.sh
+. "$(dirname "$0")/../../rig/scenario.sh"
 # shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$RIG/tap.sh"
 
 here=$TOP/selftests/deploy/monitoring
 alerts=$TOP/userspace/deploy/monitoring/alerts.yml
@@ -22,16 +20,12 @@ unpack_prometheus()
 	apt_unpack "$1" prometheus
 }
 
-# "make lint" checks where the links lead.
-runbook_links()
-{
-	same "$(grep -c 'runbook_url: .*/runbook.md#' "$alerts")" "$(grep -c -- '- alert:' "$alerts")"
-}
-
 each_alert_is_tested_and_documented()
 {
 	local name
 
+	# "make lint" checks where the links lead.
+	same "$(grep -c 'runbook_url: .*/runbook.md#' "$alerts")" "$(grep -c -- '- alert:' "$alerts")"
 	while read -r name; do
 		grep -qw "$name" "$here/alerts_test.yml" || die "$name has no test"
 		grep -qw "$name" "$TOP/docs/operating/monitoring.md" || die "$name is not in the manual"
@@ -60,8 +54,7 @@ PATH=$(cached prometheus unpack_prometheus)/usr/bin:$PATH
 
 check 'the rules are valid' promtool check rules --lint-fatal "$alerts"
 check 'each alert fires when it should, and only then' promtool test rules "$here/alerts_test.yml"
-check 'each links to a part of the runbook' runbook_links
-check 'each has a test and a place in the manual' each_alert_is_tested_and_documented
+check 'each has a test, a place in the manual and a link to the runbook' each_alert_is_tested_and_documented
 check 'unloading the module replaces a healthy file' in_guest unloading
 check 'a failed write leaves no file' in_guest failed_writes
 check "status shows a layout's order and end, and is degraded near it" in_guest layout_end

@@ -3,10 +3,8 @@
 #
 # Holds each machine id and pool that a user might copy to the plan in the manual.
 
-# shellcheck source=selftests/rig/lib.sh
-. "$(dirname "$0")/../../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$RIG/tap.sh"
+# shellcheck source=selftests/rig/scenario.sh
+. "$(dirname "$0")/../../rig/scenario.sh"
 cd "$TOP" || exit
 
 # plan WORDS: the ranges in the row of the plan that has these words, as FIRST-LAST.
