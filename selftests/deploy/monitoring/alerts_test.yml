@@ -53,30 +53,19 @@ tests:
           - {labels: '{alertname="SnowflakeDaemonDown", instance="stopped"}', value: 1}
           - {labels: '{alertname="SnowflakeRenewalsFailing", instance="failing"}', value: 1}
 
-  - name: hosts with two epochs share a machine id, unless one cannot be translated or issues no ids
+  - name: hosts with two epochs share a machine id, unless one cannot be translated
     input_series:
-      - {series: 'snowflake_machine_id{job="x", instance="former"}', values: 7x5}
-      - {series: 'snowflake_health{job="x", instance="former"}', values: 2x5}
-      - series: >-
-          snowflake_layout_info{job="x", instance="former", epoch_ms="1288834974657", tick_ms="1",
-          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
-        values: 1x5
-      # The host a is scraped twice.
-      - {series: 'snowflake_machine_id{job="y", instance="a"}', values: 7x5}
-      - {series: 'snowflake_health{job="y", instance="a"}', values: 0x5}
-      - series: >-
-          snowflake_layout_info{job="y", instance="a", epoch_ms="1288834974657", tick_ms="1",
-          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
-        values: 1x5
       - {series: 'snowflake_machine_id{job="x", instance="a"}', values: 7x5}
       - {series: 'snowflake_health{job="x", instance="a"}', values: 0x5}
-      - series: >-
+      - &twitter_on_a
+        series: >-
           snowflake_layout_info{job="x", instance="a", epoch_ms="1288834974657", tick_ms="1",
           time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
         values: 1x5
       - {series: 'snowflake_machine_id{job="x", instance="b"}', values: 7x5}
       - {series: 'snowflake_health{job="x", instance="b"}', values: 1x5}
-      - series: >-
+      - &discord_on_b
+        series: >-
           snowflake_layout_info{job="x", instance="b", epoch_ms="1420070400000", tick_ms="1",
           time_bits="42", machine_bits="10", sequence_bits="12", machine_low="0"}
         values: 1x5
@@ -101,22 +90,20 @@ tests:
     input_series:
       - {series: 'snowflake_machine_id{job="x", instance="a"}', values: 7x5}
       - {series: 'snowflake_health{job="x", instance="a"}', values: 0x5}
-      - series: >-
-          snowflake_layout_info{job="x", instance="a", epoch_ms="1288834974657", tick_ms="1",
-          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
-        values: 1x5
+      - {series: 'snowflake_layout_info{job="x", instance="a", time_bits="41"}', values: 1x5}
       - {series: 'snowflake_machine_id{job="x", instance="b"}', values: 7x5}
       - {series: 'snowflake_health{job="x", instance="b"}', values: 0x5}
-      - series: >-
-          snowflake_layout_info{job="x", instance="b", epoch_ms="1288834974657", tick_ms="1",
-          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
-        values: 1x5
+      - {series: 'snowflake_layout_info{job="x", instance="b", time_bits="41"}', values: 1x5}
+      # The host c is scraped twice, and its machine id was that of a host that issues no ids.
       - {series: 'snowflake_machine_id{job="x", instance="c"}', values: 8x5}
       - {series: 'snowflake_health{job="x", instance="c"}', values: 0x5}
-      - series: >-
-          snowflake_layout_info{job="x", instance="c", epoch_ms="1288834974657", tick_ms="1",
-          time_bits="40", machine_bits="10", sequence_bits="12", machine_low="0"}
-        values: 1x5
+      - {series: 'snowflake_layout_info{job="x", instance="c", time_bits="40"}', values: 1x5}
+      - {series: 'snowflake_machine_id{job="y", instance="c"}', values: 8x5}
+      - {series: 'snowflake_health{job="y", instance="c"}', values: 0x5}
+      - {series: 'snowflake_layout_info{job="y", instance="c", time_bits="40"}', values: 1x5}
+      - {series: 'snowflake_machine_id{job="x", instance="former"}', values: 8x5}
+      - {series: 'snowflake_health{job="x", instance="former"}', values: 2x5}
+      - {series: 'snowflake_layout_info{job="x", instance="former", time_bits="41"}', values: 1x5}
     interval: 1m
     promql_expr_test:
       - expr: *firing
@@ -156,32 +143,26 @@ tests:
 
   - name: a host that was loaded without its epoch shows, however often it is scraped
     input_series:
+      - *twitter_on_a
       - series: >-
-          snowflake_layout_info{job="x", instance="a", epoch_ms="1700000000000", tick_ms="1",
+          snowflake_layout_info{job="y", instance="a", epoch_ms="1288834974657", tick_ms="1",
           time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
         values: 1x5
+      - *discord_on_b
       - series: >-
-          snowflake_layout_info{job="x", instance="b", epoch_ms="1700000000000", tick_ms="1",
-          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
-        values: 1x5
-      - series: >-
-          snowflake_layout_info{job="x", instance="c", epoch_ms="1288834974657", tick_ms="1",
-          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
-        values: 1x5
-      - series: >-
-          snowflake_layout_info{job="y", instance="c", epoch_ms="1288834974657", tick_ms="1",
-          time_bits="41", machine_bits="10", sequence_bits="12", machine_low="0"}
+          snowflake_layout_info{job="x", instance="c", epoch_ms="1420070400000", tick_ms="1",
+          time_bits="42", machine_bits="10", sequence_bits="12", machine_low="0"}
         values: 1x5
     interval: 1m
     alert_rule_test:
       - alertname: SnowflakeLayoutsDiffer
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {severity: warning, epoch_ms: "1700000000000", tick_ms: "1", machine_bits: "10",
+          - exp_labels: {severity: warning, epoch_ms: "1420070400000", tick_ms: "1", machine_bits: "10",
                          sequence_bits: "12", machine_low: "0"}
             exp_annotations:
               summary: >-
-                Layouts differ between hosts: 2 with epoch_ms=1700000000000
+                Layouts differ between hosts: 2 with epoch_ms=1420070400000
                 tick_ms=1 machine_bits=10 sequence_bits=12 machine_low=0
               runbook_url: file:///usr/share/doc/snowflake-tools/docs/operating/runbook.md#hosts-have-different-layouts
           - exp_labels: {severity: warning, epoch_ms: "1288834974657", tick_ms: "1", machine_bits: "10",
