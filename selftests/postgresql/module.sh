@@ -414,7 +414,8 @@ promotion()
 	is "INSERT INTO orders DEFAULT VALUES RETURNING id > $last, snowflake_machine(id)" 't|8'
 }
 
-open_session ''
+start main
+open_session
 check "a database's owner creates the extension, and any role draws" first_steps
 check "a schema without a layout does not take the host's, and the error has the line to add" schema_alone
 check "a session's ids rise" rising

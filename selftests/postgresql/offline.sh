@@ -180,7 +180,8 @@ config=${PG_CONFIG:-pg_config}
 make_work
 install_server "$config"
 make_cluster main
-open_session '-c wal_level=logical'
+start main '-c wal_level=logical'
+open_session
 check 'a new database has no layout, and only the owner may state one' no_layout
 check "a layout's text is read as everywhere else, and a bad one changes nothing" layout_texts
 check 'of two sessions that state a layout at once, the second is refused' two_at_once

@@ -9,10 +9,9 @@
 # shellcheck source=selftests/rig/tap.sh
 . "$RIG/tap.sh"
 
-# open_session OPTIONS: on the cluster "main", which is started with those and gets three roles.
+# Also makes the roles that the checks use.
 open_session()
 {
-	start main "$1"
 	mkfifo "$WORK"/{to,from}
 	psql -qAtX -v VERBOSITY=verbose <"$WORK/to" >"$WORK/from" 2>&1 &
 	exec {to}>"$WORK/to" {from}<"$WORK/from"

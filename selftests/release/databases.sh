@@ -67,7 +67,8 @@ script_dump()
 	unchanged
 }
 
-open_session ''
+start main
+open_session
 check "a dump of the extension's database restores" extension_dump
 check 'that database also works in place' extension_in_place
 for release in 0.1.0 0.2.0 0.3.0; do
