@@ -110,6 +110,7 @@ tests:
         eval_time: 5m
         exp_samples:
           - {labels: '{alertname="SnowflakeMachineIdShared", machine_id="7"}', value: 1}
+          - {labels: '{alertname="SnowflakeNotIssuing", instance="former"}', value: 1}
 
   - name: ranges overlap whatever their counts, also with a host of 0.3.0, and neighbours do not
     input_series:
