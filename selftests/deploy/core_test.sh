@@ -3,9 +3,7 @@
 #
 # The build in a root that has only Debian's essential packages, gcc, make and libc's headers.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../rig/scenario.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 unpack_root()

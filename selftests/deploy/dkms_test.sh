@@ -3,7 +3,6 @@
 #
 # "make install" and DKMS in a scratch root: it never trades a module for none.
 
-# shellcheck source=selftests/deploy/scratch.sh
 . "$(dirname "$0")/scratch.sh"
 
 enter_scratch_root
@@ -13,7 +12,6 @@ supported_kernels()
 {
 	local release
 
-	# shellcheck source=dkms.conf
 	. ./dkms.conf
 	for release in 5.10.0-32-amd64 5.14.0-427.el9.x86_64 5.15.0-91-generic 6.1.0-9-arm64 7.3.8 10.0.1; do
 		[[ $release =~ $BUILD_EXCLUSIVE_KERNEL ]]

@@ -3,7 +3,6 @@
 #
 # Building where PostgreSQL is 13, as on RHEL 9 and Debian 11.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../rig/scenario.sh"
 
 command -v micromamba >/dev/null || skip_all 'it needs micromamba'

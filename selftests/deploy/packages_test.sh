@@ -3,7 +3,6 @@
 #
 # What can be said of the packages and of "make install" without a guest.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../rig/scenario.sh"
 
 staged()

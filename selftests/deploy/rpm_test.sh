@@ -4,7 +4,6 @@
 # The RPM packages, with their scriptlets, in a scratch root. That root is Debian, so
 # rpm knows of no other package there, and dependencies on others go unchecked.
 
-# shellcheck source=selftests/deploy/scratch.sh
 . "$(dirname "$0")/scratch.sh"
 
 enter_scratch_root

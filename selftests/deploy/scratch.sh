@@ -4,9 +4,7 @@
 # A scratch root: the native guest, with DKMS and two kernels' headers, and nothing of ours.
 # One kernel is the guest's own, so what DKMS builds can be loaded. The other is too old.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../rig/scenario.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 OLD_KERNEL=4.18.0-553.el8_10.x86_64

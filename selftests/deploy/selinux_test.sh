@@ -3,9 +3,7 @@
 #
 # The SELinux policy, compiled together with Debian's policy for PostgreSQL and Apache.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../rig/scenario.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 # Only unpacked: installed, it would become this machine's policy.

@@ -3,9 +3,7 @@
 #
 # An upgrade with apt from the last release's Debian packages, in a scratch root.
 
-# shellcheck source=selftests/deploy/scratch.sh
 . "$(dirname "$0")/scratch.sh"
-# shellcheck source=selftests/rig/released.sh
 . "$RIG/released.sh"
 
 if [[ ! ${OLD_DEBS:-} ]]; then

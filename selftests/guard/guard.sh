@@ -5,9 +5,7 @@
 # The plain set-up, "modprobe snowflake machine_id=7", on Debian's kernel with neither systemd
 # nor udev. UNGUARDED=1 leaves our rule for modprobe out, to show that the checks then fail.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../rig/scenario.sh"
-# shellcheck source=selftests/rig/guest.sh
 . "$RIG/guest.sh"
 
 export CPUS=1 KERNEL=stock

@@ -5,7 +5,6 @@
 # The kinds take turns. Each round is set beside bigserial's of the same turn, since
 # this machine's speed drifts, and the median of those ratios is shown.
 
-# shellcheck source=selftests/postgresql/server.sh
 . "$(dirname "$0")/server.sh"
 use_one_cpu
 enter_guest

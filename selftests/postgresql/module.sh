@@ -3,7 +3,6 @@
 #
 # Drawing ids in PostgreSQL, from the real module in the native guest.
 
-# shellcheck source=selftests/postgresql/session.sh
 . "$(dirname "$0")/session.sh"
 enter_guest
 disposable || skip_all 'it reloads the module'

@@ -4,7 +4,6 @@
 # PostgreSQL on a host without the module: the extension's layouts, decoding and dumps, and
 # the checks of the two files at the end.
 
-# shellcheck source=selftests/postgresql/session.sh
 . "$(dirname "$0")/session.sh"
 [[ ! -e /dev/snowflake ]] || KERNEL=native exec "$RIG/boot.sh" "${0@Q}"
 
@@ -194,8 +193,6 @@ check 'the recipe for partitions routes and prunes' partitions
 check 'dumps keep the layout, however they are restored' dumps
 check 'a dump restores over the same layout, and over no other' dump_over_layout
 check 'a logical subscriber decodes as its publisher does' replication
-# shellcheck source=selftests/postgresql/script.sh
 . "$HERE/script.sh"
-# shellcheck source=selftests/postgresql/stand_in.sh
 . "$HERE/stand_in.sh"
 finish

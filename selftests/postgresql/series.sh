@@ -4,7 +4,6 @@
 # The other suites on the series that conda-forge has, and pg_upgrade from the
 # first of them to the last. SERIES="14 18" narrows it.
 
-# shellcheck source=selftests/postgresql/session.sh
 . "$(dirname "$0")/session.sh"
 command -v micromamba >/dev/null || skip_all 'it needs micromamba'
 read -ra series <<<"${SERIES:-14 16 17 18}"

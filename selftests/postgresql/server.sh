@@ -5,7 +5,6 @@
 # machine, and a server listens only on a socket in that directory.
 
 HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-# shellcheck source=selftests/rig/lib.sh
 . "$HERE/../rig/lib.sh"
 export SCRIPT=$TOP/userspace/postgresql/snowflake.sql
 

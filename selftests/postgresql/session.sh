@@ -4,9 +4,7 @@
 # One long-lived psql for all checks of a script. It is a pooled connection to test
 # with, and in a guest it is far cheaper than a process for each statement.
 
-# shellcheck source=selftests/postgresql/server.sh
 . "$(dirname "${BASH_SOURCE[0]}")/server.sh"
-# shellcheck source=selftests/rig/tap.sh
 . "$RIG/tap.sh"
 
 # Also makes the roles that the checks use.

@@ -5,7 +5,6 @@
 # are frozen: they are what pg_dump 15 gave for the layout sonyflake, less its comments and
 # settings. The host has another epoch, so a database that lost its layout gives other times.
 
-# shellcheck source=selftests/postgresql/session.sh
 . "$(dirname "$0")/../postgresql/session.sh"
 PARAMETERS='machine_id=7 layout=sonyflake2' enter_guest
 FROZEN=$TOP/selftests/release/databases

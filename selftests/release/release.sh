@@ -9,9 +9,7 @@
 # restored: stop them, and add each file and key to stored.tsv. If a row with the same bytes is
 # there, add the set's name to it. Do likewise with what its commands print, in printed.tsv.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/../snowflaked/lib.sh"
-# shellcheck source=selftests/snowflaked/etcd-server.sh
 . "$TOP/selftests/snowflaked/etcd-server.sh"
 disposable || die 'this reloads the module and sets the clock, so it runs only in a guest'
 

@@ -4,7 +4,6 @@
 # In the native guest: snowflake-serve on the real module.
 # shellcheck disable=SC2119 # start needs no option
 
-# shellcheck source=selftests/serve/lib.sh
 . "$(dirname "$0")/lib.sh"
 disposable || skip_all 'it reloads the module'
 

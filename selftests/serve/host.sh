@@ -4,7 +4,6 @@
 # snowflake-serve's guards, which need no module. A request that passes them all gets the
 # answer for a missing device, or ids on a machine that has one. Some checks use a mock device.
 
-# shellcheck source=selftests/serve/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 SERVE=("$BUILD/obj/checked/snowflake-serve")

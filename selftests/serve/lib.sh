@@ -3,7 +3,6 @@
 #
 # Starting snowflake-serve, and asking it.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../rig/scenario.sh"
 
 # start OPTION...: sets URL, and runs it in the directory "server".

@@ -4,9 +4,7 @@
 # What is particular to Kubernetes, against one real API server and a model of the
 # module. snowflaked/store.sh has what all stores share.
 
-# shellcheck source=selftests/ticket/lib.sh
 . "$(dirname "$0")/../../ticket/lib.sh"
-# shellcheck source=selftests/deploy/kubernetes/store.sh
 . "$TOP/selftests/deploy/kubernetes/store.sh"
 
 # join HOST PREFIX LINE...

@@ -4,7 +4,6 @@
 # plugin.sh PROGRAM: in a guest, the parts of the DaemonSet's pod against the real
 # module. PROGRAM is the device plugin's tests in Go.
 
-# shellcheck source=selftests/rig/tap.sh
 . "$(dirname "$0")/../../rig/tap.sh"
 
 SHIPPED=$(dirname "$0")/../../../userspace/deploy/kubernetes

@@ -4,9 +4,7 @@
 # A real kube-apiserver and its etcd on loopback, for scripts that have read
 # snowflaked/lib.sh. Its files are in the working directory.
 
-# shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
-# shellcheck source=selftests/deploy/kubernetes/tools.sh
 . "$TOP/selftests/deploy/kubernetes/tools.sh"
 
 # shellcheck disable=SC2034 # for the caller

@@ -3,7 +3,6 @@
 #
 # Kubernetes as the server of snowflaked/store.sh, with the shipped RBAC.
 
-# shellcheck source=selftests/deploy/kubernetes/server.sh
 . "$TOP/selftests/deploy/kubernetes/server.sh"
 
 # shellcheck disable=SC2034 # for the suite

@@ -3,9 +3,7 @@
 #
 # The alert rules, and the metrics that they read from a real module and daemon.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../../rig/scenario.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 here=$TOP/selftests/deploy/monitoring

@@ -3,9 +3,7 @@
 #
 # Runs page.sh in the native guest. That has no network, so cloud-init's schema is fetched here.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../../rig/lib.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 unpack_cloud_init()

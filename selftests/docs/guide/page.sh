@@ -4,12 +4,9 @@
 # page.sh SCHEMA: follows docs/guide.md from top to bottom, by running its own blocks of code.
 # One guest plays every host, and has the programs installed already. SCHEMA is cloud-init's.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../../rig/scenario.sh"
 disposable || skip_all 'it loads the module, and writes to /etc'
-# shellcheck source=selftests/store/postgresql/server.sh
 . "$TOP/selftests/store/postgresql/server.sh"
-# shellcheck source=selftests/docs/guide/systemd.sh
 . "$TOP/selftests/docs/guide/systemd.sh"
 
 SCHEMA=$1

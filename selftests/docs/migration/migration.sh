@@ -3,7 +3,6 @@
 #
 # Builds the peers and runs page.sh in the native guest, or with --lint checks them.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../../rig/lib.sh"
 cd "$(dirname "$0")"
 
@@ -29,6 +28,5 @@ if [[ ${1:-} == --lint ]]; then
 fi
 
 # The guest has no network, so etcd is fetched here.
-# shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 PEERS=$PEERS KERNEL=native LIMIT=1800 exec "$RIG/boot.sh" ./page.sh

@@ -4,10 +4,8 @@
 # Follows docs/using/migrating.md, by running its own blocks of SQL and shell, from each of
 # three real libraries to the real module.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../../rig/scenario.sh"
 disposable || skip_all 'it loads the module and steps the clock'
-# shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 
 export TZ=UTC ETCD_UNSAFE_NO_FSYNC=true

@@ -3,7 +3,6 @@
 #
 # Holds each machine id and pool that a user might copy to the plan in the manual.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../../rig/scenario.sh"
 cd "$TOP" || exit
 

@@ -5,7 +5,6 @@
 # difference between two servers, so only the ceiling is measured there. The rest runs on
 # the host, over a mock device. Each figure is the median of ROUNDS rounds.
 
-# shellcheck source=selftests/serve/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 HERE=$TOP/selftests/serve/bench
