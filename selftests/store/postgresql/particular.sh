@@ -32,7 +32,6 @@ bad_settings()
 	must hold no password|host=127.0.0.1 port=1 dbname=ids user= password=secret
 	bad syntax|postgresql://secret%zz@127.0.0.1/ids
 	bad syntax|host=127.0.0.1 dbname=ids pasword=my secret
-	invalid sslmode value|host=127.0.0.1 port=1 dbname=ids sslmode=require;secret
 	must name a host and a dbname|host=127.0.0.1
 	must name a host and a dbname|dbname=ids
 	an empty host|host=127.0.0.1,,127.0.0.1 dbname=ids

@@ -178,25 +178,6 @@ static int failed(const char *message, struct fault *fault)
 	return fail(fault, EIO, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
-/* libpq and the server quote a value that they refuse, and a slip can put a password in any. */
-static int failed_to_connect(const struct pq *pq, struct fault *fault)
-{
-	PQconninfoOption *options = allocated(PQconninfoParse(pq->conninfo, NULL));
-	int err = failed(PQerrorMessage(pq->conn), fault);
-
-	for (char *at = fault->text; (at = strchr(at, '"'));) {
-		at++;
-		for (const PQconninfoOption *o = options; o->keyword; o++) {
-			size_t size = strlen(o->val ?: "");
-
-			if (size && !strncmp(at, o->val, size) && at[size] == '"')
-				memset(at, '*', size);
-		}
-	}
-	PQconninfoFree(options);
-	return err;
-}
-
 static void on_notice(void *argument, const PGresult *notice)
 {
 	struct pq *pq = argument;
@@ -215,7 +196,7 @@ static int finish_connecting(struct pq *pq, struct fault *fault)
 	pq->connecting = false;
 	pq->conn = conn;
 	if (PQstatus(conn) != CONNECTION_OK || PQsetnonblocking(conn, true))
-		return failed_to_connect(pq, fault);
+		return failed(PQerrorMessage(conn), fault);
 	PQsetNoticeReceiver(conn, on_notice, pq);
 	return 0;
 }
