@@ -89,29 +89,19 @@ static jint fail(JNIEnv *env, jclass class, const struct source *source, int err
 	return 0;
 }
 
-static int open_stated(JNIEnv *env, struct source *source, jstring stated)
-{
-	char text[SNOWFLAKE_LAYOUT_TEXT_SIZE] = "";
-	struct snowflake_layout layout;
-
-	if (!stated)
-		return source_open(source, NULL);
-
-	/* It is ASCII, and as long as snowflake_layout_format() would make it. */
-	(*env)->GetStringUTFRegion(env, stated, 0, (*env)->GetStringLength(env, stated), text);
-	return snowflake_layout_parse(text, &layout, NULL, 0) ?: source_open(source, &layout);
-}
-
 static jlong native_open(JNIEnv *env, jclass class, jobject owner, jstring stated)
 {
 	struct owned_source *owned = calloc(1, sizeof(*owned));
+	char text[SNOWFLAKE_LAYOUT_TEXT_SIZE] = "";
 	int err;
 
 	if (!owned)
 		return fail(env, class, NULL, -ENOMEM);
 
 	free_orphans(env);
-	err = open_stated(env, &owned->source, stated);
+	/* It is ASCII, and as long as snowflake_layout_format() would make it. */
+	(*env)->GetStringUTFRegion(env, stated, 0, (*env)->GetStringLength(env, stated), text);
+	err = source_open_text(&owned->source, text);
 	if (err) {
 		fail(env, class, &owned->source, err);
 		free(owned);
@@ -173,7 +163,7 @@ static void native_close(JNIEnv *env, jclass class, jlong handle)
 	source_close(source_of(handle));
 }
 
-static void native_bind(JNIEnv *env, jclass caller, jclass class)
+JNIEXPORT void JNICALL Java_devsnowflake_Library_bind(JNIEnv *env, jclass caller, jclass class)
 {
 	static const JNINativeMethod methods[] = {
 		{ "open", "(Ljava/lang/Object;Ljava/lang/String;)J", native_open },
@@ -187,14 +177,10 @@ static void native_bind(JNIEnv *env, jclass caller, jclass class)
 	(*env)->RegisterNatives(env, class, methods, ARRAY_SIZE(methods));
 }
 
-JNIEXPORT void JNICALL Java_devsnowflake_Library_bind(JNIEnv *env, jclass caller, jclass class)
-{
-	native_bind(env, caller, class);
-}
-
 JNIEXPORT void JNICALL Java_devsnowflake_Library_share(JNIEnv *env, jclass caller, jbyteArray code)
 {
-	static const JNINativeMethod method = { "bind", "(Ljava/lang/Class;)V", native_bind };
+	static const JNINativeMethod method = { "bind", "(Ljava/lang/Class;)V",
+						Java_devsnowflake_Library_bind };
 	jsize size = (*env)->GetArrayLength(env, code);
 	jclass binder;
 	jbyte *bytes;

@@ -40,6 +40,16 @@ struct source {
 /* Its ids have the layout @stated, or the host's if that is NULL. */
 int source_open(struct source *source, const struct snowflake_layout *stated);
 
+/* The same with a layout's text, which is empty for the host's. @source must begin as zero. */
+static inline int source_open_text(struct source *source, const char *text)
+{
+	struct snowflake_layout layout;
+
+	if (!*text)
+		return source_open(source, NULL);
+	return snowflake_layout_parse(text, &layout, NULL, 0) ?: source_open(source, &layout);
+}
+
 /* What an error of @source means, also after it failed to open. */
 static inline const char *source_explain(const struct source *source, int error)
 {

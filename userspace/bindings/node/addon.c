@@ -32,14 +32,6 @@ static napi_value number(napi_env env, double value)
 	return result;
 }
 
-static napi_value boolean(napi_env env, bool value)
-{
-	napi_value result = NULL;
-
-	napi_get_boolean(env, value, &result);
-	return result;
-}
-
 static napi_value text(napi_env env, const char *value)
 {
 	napi_value result = NULL;
@@ -171,25 +163,18 @@ static napi_value object(napi_env env, const napi_property_descriptor *propertie
 	return result;
 }
 
-static napi_value layout_of(napi_env env, const struct snowflake_layout *l)
+static napi_value layout_text(napi_env env, const struct snowflake_layout *layout)
 {
-	const napi_property_descriptor fields[] = {
-		{ "epochMs", .value = number(env, l->epoch_ms) },
-		{ "tickMs", .value = number(env, l->tick_ms) },
-		{ "timeBits", .value = number(env, l->time_bits) },
-		{ "machineBits", .value = number(env, l->machine_bits) },
-		{ "sequenceBits", .value = number(env, l->sequence_bits) },
-		{ "workerBits", .value = number(env, l->worker_bits) },
-		{ "machineLow", .value = boolean(env, l->flags & SNOWFLAKE_LAYOUT_MACHINE_LOW) },
-	};
+	char line[SNOWFLAKE_LAYOUT_TEXT_SIZE] = "";
 
-	return object(env, fields, ARRAY_SIZE(fields));
+	snowflake_layout_format(layout, line, sizeof(line));
+	return text(env, line);
 }
 
 static napi_value handle_of(napi_env env, struct source *source, napi_value pages)
 {
 	const napi_property_descriptor properties[] = {
-		{ "host", .value = layout_of(env, &source->device.host) },
+		{ "host", .value = layout_text(env, &source->device.host) },
 		{ "grantWaitMs", .value = number(env, SNOWFLAKE_GRANT_WAIT_MS) },
 		{ "pages", .value = pages },
 		{ "refill", .method = refill, .data = source },
@@ -201,36 +186,6 @@ static napi_value handle_of(napi_env env, struct source *source, napi_value page
 	};
 
 	return object(env, properties, ARRAY_SIZE(properties));
-}
-
-static int64_t field(napi_env env, napi_value layout, const char *name)
-{
-	napi_value value = NULL;
-
-	napi_get_named_property(env, layout, name, &value);
-	napi_coerce_to_number(env, value, &value);
-	return integer(env, value);
-}
-
-/* Fills @l and returns it, unless @layout is undefined. */
-static const struct snowflake_layout *read_layout(napi_env env, napi_value layout,
-						  struct snowflake_layout *l)
-{
-	napi_valuetype type;
-
-	if (!napi_typeof(env, layout, &type) && type == napi_undefined)
-		return NULL;
-
-	*l = (struct snowflake_layout){
-		.epoch_ms = field(env, layout, "epochMs"),
-		.tick_ms = field(env, layout, "tickMs"),
-		.time_bits = field(env, layout, "timeBits"),
-		.machine_bits = field(env, layout, "machineBits"),
-		.sequence_bits = field(env, layout, "sequenceBits"),
-		.worker_bits = field(env, layout, "workerBits"),
-		.flags = field(env, layout, "machineLow") ? SNOWFLAKE_LAYOUT_MACHINE_LOW : 0,
-	};
-	return l;
 }
 
 static napi_value refusal(napi_env env, int err, const char *message)
@@ -245,8 +200,8 @@ static napi_value refusal(napi_env env, int err, const char *message)
 
 static napi_value open_device(napi_env env, napi_callback_info info)
 {
-	struct source *source = malloc(sizeof(*source));
-	struct snowflake_layout stated;
+	struct source *source = calloc(1, sizeof(*source));
+	char stated[SNOWFLAKE_LAYOUT_TEXT_SIZE];
 	napi_value args[2], pages;
 	int err;
 
@@ -254,7 +209,10 @@ static napi_value open_device(napi_env env, napi_callback_info info)
 		return refusal(env, -ENOMEM, snowflake_strerror(ENOMEM));
 
 	unpack(env, info, args);
-	err = source_open(source, read_layout(env, args[0], &stated));
+	if (napi_get_value_string_utf8(env, args[0], stated, sizeof(stated), NULL))
+		err = -EINVAL;
+	else
+		err = source_open_text(source, stated);
 	if (err) {
 		napi_value result = refusal(env, err, source_explain(source, err));
 

@@ -6,7 +6,7 @@
 const { createRequire } = require('node:module');
 const { errno } = require('node:os').constants;
 const { SnowflakeError, UNBUNDLE } = require('./error.js');
-const { Layout } = require('./layout.js');
+const { Layout, toText } = require('./layout.js');
 
 // Where struct source_run has its fields: as 64-bit words, and as a 32-bit one.
 const NEXT = 1;
@@ -17,7 +17,7 @@ const LEFT = 6;
  * A negative number from the addon is an errno value.
  *
  * @typedef {object} Handle
- * @property {import('../index.d.ts').LayoutFields} host the module's layout
+ * @property {string} host the text of the module's layout
  * @property {number} grantWaitMs how long a caller goes on without a grant
  * @property {ArrayBuffer} pages the kernel's page, which is read-only, and then the run's
  * @property {(need: number) => bigint | number} refill replaces the run, and takes its first id
@@ -27,7 +27,7 @@ const LEFT = 6;
  * @property {(error: number) => string} explain
  * @property {() => void} close
  *
- * @typedef {{ open(stated?: Layout): Handle | { error: number, message: string } }} Addon
+ * @typedef {{ open(stated: string): Handle | { error: number, message: string } }} Addon
  */
 
 /** @returns {Addon} */
@@ -67,7 +67,7 @@ class Device {
 
   /** @param {Layout} [stated] */
   constructor(stated) {
-    const handle = addon().open(stated);
+    const handle = addon().open(stated ? toText(stated) : '');
     if ('error' in handle) throw failure(handle.error, handle.message);
 
     const { pages } = handle;
@@ -76,7 +76,7 @@ class Device {
     this.#run = new BigUint64Array(pages, pages.byteLength / 2, 4);
     this.#pageHalves = new Int32Array(pages, 0, 2);
     this.#runHalves = new Int32Array(pages, pages.byteLength / 2, 8);
-    this.host = new Layout(handle.host);
+    this.host = Layout.parse(handle.host);
   }
 
   get hasDrawn() {

@@ -68,7 +68,7 @@ final class Device implements Snowflake {
   /** With null, the ids have the host's layout. */
   Device(Layout stated) {
     Library.load();
-    handle = Native.open(this, stated == null ? null : LayoutText.format(stated));
+    handle = Native.open(this, stated == null ? "" : LayoutText.format(stated));
     ByteBuffer bytes = Native.pages(handle).order(ByteOrder.nativeOrder());
     pages = bytes.asLongBuffer();
     keptAt = pages.capacity() / 2;

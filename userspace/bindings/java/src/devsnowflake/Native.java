@@ -19,7 +19,7 @@ final class Native {
     throw new SnowflakeException(reason, message + (reason == Reason.NO_DEVICE ? HINT : ""));
   }
 
-  /** Returns a handle that lasts while its owner is reachable. The layout's text may be null. */
+  /** Returns a handle that lasts while its owner is reachable. The layout's text may be empty. */
   static native long open(Object owner, String stated);
 
   /** Returns the kernel's page and then the page of struct source_run. */
