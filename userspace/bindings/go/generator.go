@@ -11,6 +11,7 @@ package devsnowflake
 import (
 	"context"
 	"sync/atomic"
+	"time"
 )
 
 // batchMax is the most ids that one run can hold.
@@ -29,6 +30,20 @@ type source interface {
 	// clones returns how many times it has found this virtual machine to be a new copy.
 	clones() (int64, error)
 	close() error
+}
+
+// A wait is what ends a caller's waiting, besides its context.
+type wait struct {
+	// since is from before the caller queued for its turn, so that waits do not add up.
+	since  time.Duration
+	closed *atomic.Bool
+}
+
+var started = time.Now()
+
+// uptime reads one clock, where time.Now reads two.
+func uptime() time.Duration {
+	return time.Since(started)
 }
 
 // never is the generation of a source whose runs do not end early.

@@ -10,16 +10,19 @@ import (
 	"strings"
 )
 
-// textKeys has the range of each number in a layout's text.
-var textKeys = map[string]struct{ low, high uint64 }{
-	"epoch_ms":      {0, epochMax},
-	"tick_ms":       {1, tickMax},
-	"time_bits":     {1, 63},
-	"machine_bits":  {0, 61},
-	"sequence_bits": {1, 62},
-	"machine_low":   {0, 1},
-	"worker_bits":   {0, 61},
-	"not_before_ms": {0, math.MaxInt64}, // It is for the module, and changes no layout.
+// textKeys has the range of each number in a layout's text, and what that number sets.
+var textKeys = map[string]struct {
+	low, high uint64
+	set       func(*Layout, int64)
+}{
+	"epoch_ms":      {0, epochMax, func(l *Layout, n int64) { l.EpochMS = n }},
+	"tick_ms":       {1, tickMax, func(l *Layout, n int64) { l.TickMS = n }},
+	"time_bits":     {1, 63, func(l *Layout, n int64) { l.TimeBits = int(n) }},
+	"machine_bits":  {0, 61, func(l *Layout, n int64) { l.MachineBits = int(n) }},
+	"sequence_bits": {1, 62, func(l *Layout, n int64) { l.SequenceBits = int(n) }},
+	"machine_low":   {0, 1, func(l *Layout, n int64) { l.MachineLow = n == 1 }},
+	"worker_bits":   {0, 61, func(l *Layout, n int64) { l.WorkerBits = int(n) }},
+	"not_before_ms": {0, math.MaxInt64, nil}, // It is for the module, and changes no layout.
 }
 
 // ParseLayout reads a preset's name, the module's parameters that override its fields, or
@@ -85,21 +88,8 @@ func (l Layout) override(given map[string]int64) (Layout, error) {
 		l.WorkerBits = 0
 	}
 	for key, value := range given {
-		switch key {
-		case "epoch_ms":
-			l.EpochMS = value
-		case "tick_ms":
-			l.TickMS = value
-		case "time_bits":
-			l.TimeBits = int(value)
-		case "machine_bits":
-			l.MachineBits = int(value)
-		case "sequence_bits":
-			l.SequenceBits = int(value)
-		case "machine_low":
-			l.MachineLow = value == 1
-		case "worker_bits":
-			l.WorkerBits = int(value)
+		if set := textKeys[key].set; set != nil {
+			set(&l, value)
 		}
 	}
 	if err := l.check(); err != nil {

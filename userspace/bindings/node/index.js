@@ -8,36 +8,26 @@ const { close, configure, current, layout } = require('./lib/source.js');
 
 const COUNT_MAX = 2 ** 24;
 
-/** @typedef {import('./index.d.ts').WaitOptions} WaitOptions */
+/** @typedef {typeof import('./index.d.ts')} Declared */
 
-/** @returns {bigint} */
+/** @type {Declared['nextId']} */
 function nextId() {
   return current().nextId();
 }
 
-/**
- * @param {number} count
- * @returns {bigint[]}
- */
+/** @type {Declared['nextIds']} */
 function nextIds(count) {
   checkRange('count', count, 0, COUNT_MAX);
   return current().nextIds(count);
 }
 
-/**
- * @param {WaitOptions} [options]
- * @returns {Promise<bigint>}
- */
+/** @type {Declared['nextIdAsync']} */
 async function nextIdAsync(options) {
   options?.signal?.throwIfAborted();
   return current().nextIdAsync(options?.signal);
 }
 
-/**
- * @param {number} count
- * @param {WaitOptions} [options]
- * @returns {Promise<bigint[]>}
- */
+/** @type {Declared['nextIdsAsync']} */
 async function nextIdsAsync(count, options) {
   checkRange('count', count, 0, COUNT_MAX);
   options?.signal?.throwIfAborted();

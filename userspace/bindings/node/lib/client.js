@@ -179,42 +179,30 @@ class Client {
    * drops a fetch, and its timers, when the request that began it ends.
    *
    * @param {AbortSignal} [signal]
+   * @returns {Promise<void>}
    */
-  async #wait(signal) {
-    let seen = this.#servers.steps;
-    const timer = setInterval(() => {
-      if (seen === this.#servers.steps) {
-        this.#fetching = false;
-        this.#refill(1);
-      }
-      seen = this.#servers.steps;
-    }, 2 * this.#servers.stepMs);
-    try {
-      await this.#woken(signal);
-    } finally {
-      clearInterval(timer);
-    }
-  }
-
-  /**
-   * @param {AbortSignal} [signal]
-   * @returns {Promise<void>} the end of the fetch in flight
-   */
-  #woken(signal) {
+  #wait(signal) {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      const abort = () => {
-        this.#waiters.delete(wake);
-        reject(signal?.reason);
-      };
+      let seen = this.#servers.steps;
+      const timer = setInterval(() => {
+        if (seen === this.#servers.steps) {
+          this.#fetching = false;
+          this.#refill(1);
+        }
+        seen = this.#servers.steps;
+      }, 2 * this.#servers.stepMs);
+      const abort = () => wake(signal?.reason);
       /** @param {unknown} [error] */
       const wake = (error) => {
+        clearInterval(timer);
+        this.#waiters.delete(wake);
         signal?.removeEventListener('abort', abort);
-        if (error) reject(error);
+        if (error || signal?.aborted) reject(error);
         else resolve();
       };
       this.#waiters.add(wake);
-      signal?.addEventListener('abort', abort, { once: true });
+      signal?.addEventListener('abort', abort);
     });
   }
 

@@ -8,9 +8,6 @@ import java.util.Locale;
 
 /** How an id is cut into fields: time, then machine id, then sequence. It needs no device. */
 public final class Layout {
-  static final long EPOCH_MAX = 9_000_000_000_000L;
-  static final long TICK_MAX = 60_000;
-
   private final long epochMs;
   private final long tickMs;
   private final int timeBits;
@@ -27,8 +24,8 @@ public final class Layout {
       int sequenceBits,
       int workerBits,
       boolean machineLow) {
-    checkRange("epochMs", epochMs, 0, EPOCH_MAX);
-    checkRange("tickMs", tickMs, 1, TICK_MAX);
+    checkRange("epochMs", epochMs, 0, 9_000_000_000_000L);
+    checkRange("tickMs", tickMs, 1, 60_000);
     checkRange("sequenceBits", sequenceBits, 1, 62);
     checkRange("machineBits", machineBits, 0, 62 - sequenceBits);
     checkRange("timeBits", timeBits, 1, 64 - machineBits - sequenceBits);

@@ -2,24 +2,24 @@
 
 package devsnowflake;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.LongConsumer;
+import java.util.function.ObjLongConsumer;
 
 /** A layout as one line of text, in the words of the module's parameters. */
 final class LayoutText {
-  /** The lowest and the highest value of each number. */
-  private static final Map<String, long[]> RANGES =
+  /** What each word that has a number does. */
+  private static final Map<String, ObjLongConsumer<Layout.Builder>> SETTERS =
       Map.of(
-          "epoch_ms", new long[] {0, Layout.EPOCH_MAX},
-          "tick_ms", new long[] {1, Layout.TICK_MAX},
-          "time_bits", new long[] {1, 63},
-          "machine_bits", new long[] {0, 61},
-          "sequence_bits", new long[] {1, 62},
-          "machine_low", new long[] {0, 1},
-          "worker_bits", new long[] {0, 61},
+          "epoch_ms", Layout.Builder::epochMs,
+          "tick_ms", Layout.Builder::tickMs,
+          "time_bits", (builder, bits) -> builder.timeBits(width(bits)),
+          "machine_bits", (builder, bits) -> builder.machineBits(width(bits)),
+          "sequence_bits", (builder, bits) -> builder.sequenceBits(width(bits)),
+          "machine_low", (builder, low) -> builder.machineLow(isLow(low)),
+          "worker_bits", (builder, bits) -> builder.workerBits(width(bits)),
           // It is for the module, and changes no layout.
-          "not_before_ms", new long[] {0, Long.MAX_VALUE});
+          "not_before_ms", (builder, ignored) -> {});
 
   private LayoutText() {}
 
@@ -28,22 +28,18 @@ final class LayoutText {
     if (words.isEmpty()) {
       throw new IllegalArgumentException("the layout is empty; name a preset, such as twitter");
     }
-    Layout preset = Layout.preset("twitter");
-    Map<String, Long> given = new HashMap<>();
+    Map<String, String> given = new LinkedHashMap<>();
     for (String word : words.split(" ")) {
       String[] pair = split(word);
-      if (given.containsKey(pair[0])) {
+      if (given.put(pair[0], pair[1]) != null) {
         throw new IllegalArgumentException("'" + word + "' gives " + pair[0] + " a second time");
       }
-      if (pair[0].equals("layout")) {
-        preset = Layout.preset(pair[1]);
-        given.put("layout", 0L);
-      } else {
-        given.put(pair[0], number(word, pair[0], pair[1]));
-      }
     }
+    Layout.Builder builder = Layout.preset(given.getOrDefault("layout", "twitter")).toBuilder();
+    given.remove("layout");
     try {
-      return override(preset.toBuilder(), given).build();
+      given.forEach((key, value) -> set(builder, key, value));
+      return builder.build();
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(e.getMessage() + ", in '" + words + "'");
     }
@@ -64,42 +60,31 @@ final class LayoutText {
     if (word.contains("=")) {
       return word.split("=", 2);
     }
-    if (RANGES.containsKey(word)) {
+    if (SETTERS.containsKey(word)) {
       return new String[] {word, word.equals("machine_low") ? "1" : ""};
     }
     return new String[] {"layout", word};
   }
 
-  private static long number(String word, String key, String value) {
-    long[] range = RANGES.get(key);
-    if (range == null) {
+  private static void set(Layout.Builder builder, String key, String value) {
+    if (!SETTERS.containsKey(key)) {
       throw new IllegalArgumentException(
-          "'" + word + "' is not part of a layout, which has layout, epoch_ms, tick_ms, "
+          "'" + key + "' is not part of a layout, which has layout, epoch_ms, tick_ms, "
               + "time_bits, machine_bits, sequence_bits, machine_low and worker_bits");
     }
     if (!value.matches("[0-9]{1,18}")) {
-      throw new IllegalArgumentException(
-          "'" + word + "' needs a decimal number of up to 18 digits");
+      throw new IllegalArgumentException(key + " needs a decimal number of up to 18 digits");
     }
-    long number = Long.parseLong(value);
-    if (number < range[0] || number > range[1]) {
-      throw new IllegalArgumentException(
-          "'" + word + "' needs a decimal number from " + range[0] + " to " + range[1]);
-    }
-    return number;
+    SETTERS.get(key).accept(builder, Long.parseLong(value));
   }
 
-  private static Layout.Builder override(Layout.Builder builder, Map<String, Long> given) {
-    Map<String, LongConsumer> setters =
-        Map.of(
-            "epoch_ms", builder::epochMs,
-            "tick_ms", builder::tickMs,
-            "time_bits", bits -> builder.timeBits((int) bits),
-            "machine_bits", bits -> builder.machineBits((int) bits),
-            "sequence_bits", bits -> builder.sequenceBits((int) bits),
-            "machine_low", low -> builder.machineLow(low == 1),
-            "worker_bits", bits -> builder.workerBits((int) bits));
-    given.forEach((key, value) -> setters.getOrDefault(key, ignored -> {}).accept(value));
-    return builder;
+  private static int width(long bits) {
+    Layout.checkRange("a field's width", bits, 0, 63);
+    return (int) bits;
+  }
+
+  private static boolean isLow(long low) {
+    Layout.checkRange("machine_low", low, 0, 1);
+    return low == 1;
   }
 }

@@ -69,7 +69,7 @@ public interface Snowflake extends AutoCloseable {
    * picks its machine id and its place in each tick at random, so that processes seldom collide.
    */
   static Snowflake standIn(Layout layout) {
-    return StandIn.atRandom(layout);
+    return new StandIn(layout, null, null);
   }
 
   /** Returns a stand-in for a layout that Layout.parse reads. */
@@ -84,7 +84,7 @@ public interface Snowflake extends AutoCloseable {
 
   /** Returns a stand-in that has this machine id, and leaves nothing to chance. */
   static Snowflake standIn(Layout layout, long machine) {
-    return StandIn.onRealClock(layout, machine);
+    return new StandIn(layout, machine, null);
   }
 
   /**
@@ -92,7 +92,7 @@ public interface Snowflake extends AutoCloseable {
    * gets the same ids on every run.
    */
   static Snowflake standIn(Layout layout, long machine, Clock clock) {
-    return StandIn.onOwnClock(layout, machine, Objects.requireNonNull(clock, "clock"));
+    return new StandIn(layout, machine, Objects.requireNonNull(clock, "clock"));
   }
 
   /**

@@ -35,27 +35,16 @@ final class StandIn implements Snowflake {
 
   private volatile boolean closed;
 
-  private StandIn(Layout layout, long machine, Clock clock, Map<List<Long>, AtomicLong> positions,
-      boolean scatter) {
-    Layout.checkRange("machine", machine, 0, Layout.mask(layout.machineBits()));
+  /** The clock is null for the real one, and the machine id null for one picked at random. */
+  StandIn(Layout layout, Long machine, Clock clock) {
+    long most = Layout.mask(layout.machineBits());
+    long chosen = machine == null ? RANDOM_MACHINE & most : machine;
+    Layout.checkRange("machine", chosen, 0, most);
     this.layout = layout;
-    this.machine = machine << layout.machineShift();
-    this.clock = clock;
-    this.positions = positions;
-    this.scatter = scatter;
-  }
-
-  static StandIn atRandom(Layout layout) {
-    long machine = RANDOM_MACHINE & Layout.mask(layout.machineBits());
-    return new StandIn(layout, machine, Clock.systemUTC(), SHARED, true);
-  }
-
-  static StandIn onRealClock(Layout layout, long machine) {
-    return new StandIn(layout, machine, Clock.systemUTC(), SHARED, false);
-  }
-
-  static StandIn onOwnClock(Layout layout, long machine, Clock clock) {
-    return new StandIn(layout, machine, clock, new ConcurrentHashMap<>(), false);
+    this.machine = chosen << layout.machineShift();
+    this.clock = clock == null ? Clock.systemUTC() : clock;
+    positions = clock == null ? SHARED : new ConcurrentHashMap<>();
+    scatter = machine == null;
   }
 
   /** Its key has no other field of the layout, so two spellings of one layout count together. */

@@ -13,7 +13,7 @@ import operator
 from collections.abc import Iterable
 from dataclasses import astuple, replace
 
-from . import _backend, _stated, testing
+from . import _backend, testing
 from ._backend import device as _device
 from ._layout import Layout, Parts
 from ._layout import to_layout as _to_layout
@@ -58,7 +58,7 @@ def configure(
     stated = None if layout is None else _to_layout(layout)
     drawn = _drawn_layout()
     # Only servers that go on without a stated layout are held to that of their earlier ids.
-    kept = drawn if _backend.client and not _stated.layout else None
+    kept = drawn if _backend.client and not _backend.stated else None
     client = None
     if url is not None:
         # Only a program that uses a server should pay for importing HTTP and TLS.
@@ -73,7 +73,7 @@ def configure(
         cause = "ids were already drawn, and this could change their layout"
         raise OSError(errno.EBUSY, f"{cause}; state the same one, or close() first")
     _device.configure(*(astuple(stated) if stated else ()))
-    _stated.layout, _stated.drawn = stated, drawn
+    _backend.stated, _backend.drawn = stated, drawn
     _backend.set_client(client)
 
 
@@ -82,12 +82,12 @@ def _host_layout_if_drawn() -> Layout | None:
 
 
 def _drawn_layout() -> Layout | None:
-    if _stated.drawn:
-        return _stated.drawn
+    if _backend.drawn:
+        return _backend.drawn
     if _backend.client:
         return _backend.client.drawn_layout
     host = _host_layout_if_drawn()
-    return host and (_stated.layout or host)
+    return host and (_backend.stated or host)
 
 
 def _checked(count: int) -> int:
@@ -129,7 +129,7 @@ def layout() -> Layout:
     """Return the layout of the ids that `next_id` gives. A stated one needs no device."""
     if source := _backend.stand_in or _backend.client:
         return source.layout
-    return _stated.layout or Layout(*_device.layout())
+    return _backend.stated or Layout(*_device.layout())
 
 
 def close() -> None:
@@ -139,6 +139,6 @@ def close() -> None:
     with the same stated layout.
     """
     _device.close()
-    _stated.drawn = None
+    _backend.drawn = None
     if client := _backend.client:
         client.close()

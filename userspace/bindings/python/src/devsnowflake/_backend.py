@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from . import _native as device
     from ._client import Client
+    from ._layout import Layout
     from ._standin import StandIn
 else:
     try:
@@ -21,6 +22,10 @@ __all__ = ["device"]
 
 stand_in: StandIn | None = None
 client: Client | None = None
+# The layout that the program has passed to `configure`.
+stated: Layout | None = None
+# That of the ids drawn before the last such call, until `close`. It outlives their client.
+drawn: Layout | None = None
 
 
 def set_stand_in(source: StandIn | None) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import errno
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
     from ._client import Client
@@ -14,36 +14,23 @@ if TYPE_CHECKING:
 _source: StandIn | Client | None = None
 
 
-def _no_device() -> OSError:
+def _refuse(*arguments: object) -> NoReturn:
     cause = "the device exists only on Linux"
     if sys.platform == "linux":
         cause = "the package has no extension; reinstall it with a C compiler and Python's headers"
     message = f"{cause}; tests can call devsnowflake.testing.install()"
-    return OSError(errno.ENOENT, message, "/dev/snowflake")
+    raise OSError(errno.ENOENT, message, "/dev/snowflake")
+
+
+next_ids = begin = advance = layout = _refuse
 
 
 def next_id() -> int:
     """Return a new id from the stand-in, or from a server."""
     source = _source
     if source is None:
-        raise _no_device()
+        _refuse()
     return source.next_id()
-
-
-def next_ids(count: int, /) -> list[int]:
-    raise _no_device()
-
-
-def begin(count: int, /) -> object:
-    raise _no_device()
-
-
-def advance(batch: object, /) -> list[int] | None:
-    raise _no_device()
-
-
-def layout() -> tuple[int, int, int, int, int, int, bool]:
-    raise _no_device()
 
 
 def configure(*fields: int) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from . import _stated
+from . import _backend
 from ._layout import Layout, check_range, to_unix_ms
 
 # A position counts ids from the epoch. Each period of this many ticks has a next one of its own,
@@ -92,7 +92,7 @@ class StandIn:
 
     @property
     def layout(self) -> Layout:
-        return self._layout or _stated.layout or _DEFAULT
+        return self._layout or _backend.stated or _DEFAULT
 
     def next_id(self) -> int:
         layout, machine = self.layout, self._machine
