@@ -72,18 +72,19 @@ ask()
 	hear "$1"
 }
 
-now()
-{
-	date +%s%3N
-}
-
-reload()
+# all_answer ANSWER COMMAND...
+all_answer()
 {
 	local language
 
 	for language in "${LANGUAGES[@]}"; do
-		same "$(ask "$language" close)" closed
+		same "$(ask "$language" "${@:2}")" "$1"
 	done
+}
+
+reload()
+{
+	all_answer closed close
 	load "$@"
 }
 
@@ -107,7 +108,7 @@ refused()
 # draw LANGUAGE N: the last of N ids. Of 100, some are left unused in the probe's cache.
 draw()
 {
-	ask "$1" next "$2" | grep -xE '[0-9]+'
+	ask "$1" next "$2" | grep -xE '[0-9 ]+' | grep -oE '[0-9]+$'
 }
 
 has_cache()
@@ -173,41 +174,31 @@ redraws()
 	# The device must be open before the clone.
 	draw "$1" 1
 	install -m 666 /dev/null /run/cloned
-	read -r first _ < <(ask "$1" fill 20000)
+	first=$(ask "$1" fill 20000 | cut -d ' ' -f 1)
 	mv /run/cloned "/run/$1.cloned"
 	read -r before <"/run/$1.cloned"
 	((0 < before && before < first))
 }
 
-# state [TEXT]
-state()
-{
-	local language
-
-	for language in "${LANGUAGES[@]}"; do
-		same "$(ask "$language" state "$@")" stated
-	done
-}
-
-# translates TEXT LANGUAGE: its ids, single and in a batch, lie between two of the library's.
+# translates TEXT LANGUAGE: its ids, single and in a batch, lie between two of the command's.
 translates()
 {
 	local ids
 
-	ids=$(oracle draw "$1" 1; sleep 0.01; draw "$2" 100; ask "$2" fill 5000; sleep 0.01;
-	      oracle draw "$1" 1)
+	ids=$(snowflake gen --layout "$1"; sleep 0.01; draw "$2" 100; ask "$2" fill 5000; sleep 0.01;
+	      snowflake gen --layout "$1")
 	tr ' ' '\n' <<<"$ids" | sort -cnu
 	same "$(ask "$2" layout)" "$(oracle parse "$1")"
 }
 
-# refuses TITLE ERRNO TEXT: as the library does, when it has stated that layout.
+# refuses TITLE ERRNO TEXT: as the command does, when it states that layout.
 refuses()
 {
 	local why
 
-	why=$(fails oracle draw "$3" 1)
+	why=$(fails snowflake gen --layout "$3" 2>&1)
 	tell_all next 1
-	WHY=$why each "$1" heard "$2"
+	WHY=${why#*/dev/snowflake: } each "$1" heard "$2"
 }
 
 own_tests()
@@ -229,7 +220,7 @@ refused 'another device' ENOTTY
 rm /dev/snowflake
 
 # One long tick. Ids flow only from its start, which is in two seconds.
-epoch=$(($(now) - 58000))
+epoch=$(($(now_ms) - 58000))
 modprobe snowflake machine_id=7 tick_ms=60000 epoch_ms=$epoch worker_bits=3
 chmod 0 /dev/snowflake
 refused 'no permission' EACCES
@@ -241,7 +232,7 @@ each_but node 'only the parent keeps the cache after a fork' forks
 revoke
 refused 'a revoked grant stops the cache' ENODATA
 if [[ ${to[node]:-} ]]; then
-	tell node async
+	tell node ids 1
 	check 'node: the async form gives up too' heard ENODATA node
 fi
 
@@ -258,7 +249,7 @@ check 'all languages at once' at_once 60 12
 each_but go 'a batch starts again in a clone' redraws
 each "the package's own tests" own_tests
 
-state discord
+all_answer stated state discord
 each 'ids are translated to the stated layout' translates discord
 reload machine_id=7 layout=tsid
 each 'so they are after a reload with another epoch' translates discord
@@ -266,18 +257,18 @@ each 'so they are after a reload with another epoch' translates discord
 for host in twitter:16 sonyflake:4; do
 	stated="${host%:*} epoch_ms=1700000000000"
 	reload machine_id=112 machine_count=16 "layout=${host%:*}"
-	state "$stated"
+	all_answer stated state "$stated"
 	check "all languages at once, with several machine ids of ${host%:*}" at_once 5 "${host#*:}" 63
 	each 'their ids are translated' translates "$stated"
 done
-state discord
+all_answer stated state discord
 reload machine_id=7 layout=instagram
 refuses 'a reload with other bits' EPROTO discord
-state instagram epoch_ms=8000000000000
+all_answer stated state instagram epoch_ms=8000000000000
 refuses "a time before the stated layout's years" EDOM 'instagram epoch_ms=8000000000000'
-state
+all_answer stated state
 
-reload machine_id=7 max_lead_s=10 time_bits=20 epoch_ms=$(($(now) - 1000))
+reload machine_id=7 max_lead_s=10 time_bits=20 epoch_ms=$(($(now_ms) - 1000))
 cat /dev/snowflake >/dev/null
 date -s '-100 seconds' >/dev/null
 eventually 60 fails cat /dev/snowflake &>/dev/null

@@ -46,7 +46,7 @@ scatters()
 	local run ids machines=() places=()
 
 	for run in 0 1; do
-		printf 'random 0,60000,27,18,18,0,0 %s\n' 3 3 | probe "$1" | tr ' ' '\n' >"$scratch/ids"
+		printf 'standin 0,60000,27,18,18,0,0 %s none\n' 3 3 | probe "$1" | tr ' ' '\n' >"$scratch/ids"
 		sort -cnu "$scratch/ids"
 		mapfile -t ids <"$scratch/ids"
 		machines[run]=$((ids[0] >> 18 & 0x3ffff)) places[run]=$((ids[0] & 0x3ffff))
@@ -61,17 +61,17 @@ counts_on()
 {
 	local ids
 
-	ids=$(printf 'random 0,60000,%s 2 3\n' 27,18,18,{0,0,5},0 28,18,18,0,0 | probe "$1" | tr ' ' '\n')
+	ids=$(printf 'standin 0,60000,%s 2 3\n' 27,18,18,{0,0,5},0 28,18,18,0,0 | probe "$1" | tr ' ' '\n')
 	sort -cnu <<<"$ids"
 	same $((${ids%%$'\n'*} & (1 << 36) - 1)) $((3 << 18))
-	printf 'random 0,60000,27,0,19,0,%s 2 0\n' 0 1 | probe "$1" | tr ' ' '\n' | sort -cnu
+	printf 'standin 0,60000,27,0,19,0,%s 2 0\n' 0 1 | probe "$1" | tr ' ' '\n' | sort -cnu
 }
 
 # An id is twice its tick, plus a sequence of 0 or 1. Tick 65,536 begins a period.
 follows_its_clock()
 {
-	printf 'clocked 0,1,41,0,1,0,0 %s\n' '10 9 9' '10 5000000 11 5000000 5000000 11' \
-		'65535 65535 65535 65536 65535' '65536 65535 65535 65535' | probe "$1" |
+	printf 'standin 0,1,41,0,1,0,0 %s\n' '3 none 10 9' '6 none 10 5000000 11 5000000 5000000 11' \
+		'5 none 65535 65535 65535 65536 65535' '4 none 65536 65535' | probe "$1" |
 		diff - <(printf '%s\n' '20 21 22' '20 10000000 22 10000001 10000002 23' \
 			 '131070 131071 131072 131073 131074' '131072 131070 131071 131073')
 }
@@ -80,7 +80,7 @@ stand_in_refuses()
 {
 	local answers
 
-	mapfile -t answers < <(printf 'standin 1000,1,10,10,12,0,0 %s 3\n' '1024 1000' '0 999' '0 2024' |
+	mapfile -t answers < <(printf 'standin 1000,1,10,10,12,0,0 3 %s\n' '1024 1000' '0 999' '0 2024' |
 			       probe "$1")
 	[[ ${answers[0]} == invalid*'0 to 1023, not 1024' ]]
 	contains "${answers[1]}" "before the layout's epoch"

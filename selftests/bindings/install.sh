@@ -11,11 +11,6 @@ dist=$BUILD/dist examples=$TOP/userspace/examples
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-enter()
-{
-	cd "$(mktemp -d -p "$scratch")"
-}
-
 # publish NAME: makes a repository of that directory in $scratch.
 publish()
 {
@@ -36,7 +31,6 @@ make_repository()
 
 pip_install()
 {
-	enter
 	"$PYTHON" -m pip install --no-index --no-build-isolation --no-cache-dir --target . "$@"
 	export PYTHONPATH=$PWD
 }
@@ -59,7 +53,6 @@ print(devsnowflake.layout().decode(devsnowflake.next_id()).machine)')" 3
 
 python_elsewhere()
 {
-	enter
 	tar -xf "$dist"/devsnowflake-[0-9]*.tar.gz --strip-components=1
 	CC=false "$PYTHON" -c 'import setuptools.build_meta, sys
 sys.platform = "freebsd14"
@@ -85,7 +78,6 @@ go_from()
 
 go_from_archive()
 {
-	enter
 	tar -xf "$dist"/devsnowflake-go-*.tar.gz
 	GOPROXY=off go_from ./devsnowflake
 }
@@ -100,7 +92,6 @@ use_local_git()
 
 go_from_git()
 {
-	enter
 	use_local_git
 	go_from git.invalid/snowflake.git/userspace/bindings/go@main
 }
@@ -110,7 +101,6 @@ go_through_a_library()
 {
 	local ours=git.invalid/devsnowflake.git team=git.invalid/team.git
 
-	enter
 	use_local_git
 	contains "$(fails make -C "$TOP" bindings-go "BUILD=$PWD/_build" 'GO_MODULE=https://a.b/c' 2>&1)" \
 		'GO_MODULE must be a path'
@@ -132,14 +122,12 @@ go_through_a_library()
 
 java_from_jar()
 {
-	enter
 	cp "$dist"/*.jar devsnowflake.jar
 	prints_ids "$RIG/with-module" "${JAVA[@]}" -p devsnowflake.jar --add-modules devsnowflake "$examples/Ids.java"
 }
 
 java_without_tmp()
 {
-	enter
 	jar -xf "$dist"/*.jar devsnowflake
 	javac -cp . -d . "$examples/Ids.java"
 	contains "$(fails "${JAVA[@]}" -Djava.io.tmpdir=none Ids 2>&1)" -Ddevsnowflake.library
@@ -148,7 +136,6 @@ java_without_tmp()
 
 node_from_tarball()
 {
-	enter
 	npm install --prefix . --offline --no-audit --ignore-scripts "$dist"/*.tgz
 	cp "$examples/ids.js" .
 	prints_ids "$RIG/with-module" node ids.js
@@ -168,7 +155,6 @@ bundle()
 
 node_bundled()
 {
-	enter
 	npm install --prefix . --offline --no-audit "$dist"/*.tgz
 	cp "$examples/ids.js" .
 	echo "import { Layout } from 'devsnowflake';
@@ -183,17 +169,17 @@ node_bundled()
 }
 
 make_repository
-check 'python: the wheel' python_from --only-binary :all: --find-links "$dist" devsnowflake
-check 'python: the source package' python_from "$dist"/devsnowflake-[0-9]*.tar.gz
-check 'python: a git URL' python_from "git+file://$scratch/snowflake#subdirectory=userspace/bindings/python"
-check 'python: without a compiler, only the device is missing' python_without_compiler
-check 'python: on another system it needs no compiler' python_elsewhere
-check 'go: the archive' go_from_archive
-check 'go: a git URL' go_from_git
-check 'go: under a path of its own, through a library' go_through_a_library
-check 'java: the jar, as a module' java_from_jar
-check 'java: without a directory to unpack into' java_without_tmp
-check 'node: the tarball' node_from_tarball
-check 'node: in a bundle it decodes, and outside one it draws' node_bundled
-check 'perl: no package' prints_ids "$RIG/with-module" "$examples/ids.pl"
+scenario 'python: the wheel' python_from --only-binary :all: --find-links "$dist" devsnowflake
+scenario 'python: the source package' python_from "$dist"/devsnowflake-[0-9]*.tar.gz
+scenario 'python: a git URL' python_from "git+file://$scratch/snowflake#subdirectory=userspace/bindings/python"
+scenario 'python: without a compiler, only the device is missing' python_without_compiler
+scenario 'python: on another system it needs no compiler' python_elsewhere
+scenario 'go: the archive' go_from_archive
+scenario 'go: a git URL' go_from_git
+scenario 'go: under a path of its own, through a library' go_through_a_library
+scenario 'java: the jar, as a module' java_from_jar
+scenario 'java: without a directory to unpack into' java_without_tmp
+scenario 'node: the tarball' node_from_tarball
+scenario 'node: in a bundle it decodes, and outside one it draws' node_bundled
+scenario 'perl: no package' prints_ids "$RIG/with-module" "$examples/ids.pl"
 finish

@@ -5,8 +5,6 @@
  *
  * "oracle js" keeps to what fits in JavaScript's Date and number. "oracle ERRNO" prints the
  * library's text for that error. "oracle parse TEXT" prints a layout's fields.
- * "oracle draw TEXT N" prints N ids in that layout, or else why there are none, and
- * "oracle times TEXT" prints the time of each id on its input.
  */
 
 #include <errno.h>
@@ -70,21 +68,20 @@ static void bounds(const struct snowflake_layout *l, int64_t from, int64_t to)
 		printf("%" PRIu64 " %" PRIu64 "\n", low, high);
 }
 
-/* On a fixed clock: the first id, the last of that tick, and the first of the next. */
+/* On a fixed clock: each id of that tick, and the first of the next. */
 static void stand_in(const struct snowflake_layout *l)
 {
-	uint64_t last = snowflake_sequence_max(l), ids[3];
-	int64_t now = l->epoch_ms + l->tick_ms * 3 - 1;
-	uint64_t machine = any() % 100000 & snowflake_machine_max(l);
+	uint64_t machine = any() % 100000 & snowflake_machine_max(l), id, last;
+	struct snowflake_parts p = { l->epoch_ms + l->tick_ms * 3, machine, 0 };
 
-	if (l->sequence_bits > 12 ||
-	    snowflake_compose(l, &(struct snowflake_parts){ now, machine, 0 }, &ids[0]) ||
-	    snowflake_compose(l, &(struct snowflake_parts){ now, machine, last }, &ids[1]) ||
-	    snowflake_compose(l, &(struct snowflake_parts){ now + 1, machine, 0 }, &ids[2]))
+	if (l->sequence_bits > 12 || snowflake_compose(l, &p, &last))
 		return;
+	p.unix_ms--;
 	begin("standin", l);
-	printf(" %" PRIu64 " %" PRId64 " %" PRIu64 "\t%" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
-	       machine, now, last + 2, ids[0], ids[1], ids[2]);
+	printf(" %u %" PRIu64 " %" PRId64 "\t", (1U << l->sequence_bits) + 1, machine, p.unix_ms);
+	for (; !snowflake_compose(l, &p, &id); p.sequence++)
+		printf("%" PRIu64 " ", id);
+	printf("%" PRIu64 "\n", last);
 }
 
 static void examine(const struct snowflake_layout *l)
@@ -118,36 +115,6 @@ static void examine(const struct snowflake_layout *l)
 	stand_in(l);
 }
 
-static int draw(const struct snowflake_layout *l, long count)
-{
-	struct snowflake *sf = snowflake_open(NULL, 0);
-	uint64_t id;
-	int err;
-
-	if (!sf)
-		return 2;
-	err = snowflake_use_layout(sf, l);
-	while (!err && count-- && !(err = snowflake_next(sf, &id)))
-		printf("%" PRIu64 "\n", id);
-	if (err)
-		puts(snowflake_explain(sf, err));
-	snowflake_close(sf);
-	return err != 0;
-}
-
-static int times(const struct snowflake_layout *l)
-{
-	struct snowflake_parts parts;
-	char line[32];
-
-	while (fgets(line, sizeof(line), stdin)) {
-		if (snowflake_decode(l, strtoull(line, NULL, 10), &parts))
-			return 1;
-		printf("%" PRId64 "\n", parts.unix_ms);
-	}
-	return 0;
-}
-
 int main(int argc, char **argv)
 {
 	if (argc > 2) {
@@ -155,10 +122,6 @@ int main(int argc, char **argv)
 
 		if (snowflake_layout_parse(argv[2], &l, NULL, 0))
 			return 2;
-		if (argc > 3)
-			return draw(&l, strtol(argv[3], NULL, 10));
-		if (!strcmp(argv[1], "times"))
-			return times(&l);
 		print_layout(&l);
 		return puts("") < 0;
 	}
@@ -175,12 +138,12 @@ int main(int argc, char **argv)
 	}
 
 	for (unsigned int i = 0; snowflake_preset(i); i++) {
-		printf("preset %s\t", snowflake_preset(i)->name);
+		printf("parse %s\t", snowflake_preset(i)->name);
 		print_layout(snowflake_preset(i));
 		putchar('\n');
 		examine(snowflake_preset(i));
 	}
-	puts("preset TWITTER\t1288834974657,1,41,10,12,5,0\npreset twitte\tinvalid");
+	puts("parse TWITTER\t1288834974657,1,41,10,12,5,0\nparse twitte\tinvalid");
 
 	/* Each field at its limit, or one past it, as often as not. */
 	for (int i = 0; i < 300; i++) {

@@ -4,18 +4,17 @@
 # A probe is a program that uses one installed package. It answers each line of its
 # input with one line, so that one test serves all four languages.
 #
-#   next N                   draws N ids, one at a time, and gives the last
-#   fill N                   draws a batch, and gives its first and its last id
+#   ids N, batch N           draws N ids, one at a time or as a batch, and gives them
+#   next N, fill N           the same, but Go's "next" uses a Local, and Node does not await
 #   threads ROUNDS           four threads draw 100 ids a round; gives a list for each
 #   fork                     gives a child's next id, and then its parent's
 #   state [TEXT]             closes, and states that layout or none for later draws
-#   ids N, batch N           draws N ids, one at a time or as a batch, and gives them all
 #   layout
 #   close [keep]             with "keep", Go and Java go on using the closed generator
-#   random LAYOUT N [MACHINE]   gives N ids of a stand-in with the real clock
-#   parse TEXT, preset NAME, decode LAYOUT ID, bounds LAYOUT FROM TO
-#   standin LAYOUT MACHINE TIME N   gives the first id of N, and the last two
-#   clocked LAYOUT TIME...   gives one stand-in's id at each time
+#   parse TEXT, decode LAYOUT ID, bounds LAYOUT FROM TO
+#   standin LAYOUT N MACHINE [TIME...]
+#                            gives N ids of a new stand-in. MACHINE may be "none". Its clock is
+#                            the real one, or gives each time in turn and stays at the last.
 #
 # These are for a client of snowflake-serve:
 #
@@ -31,10 +30,8 @@
 # A layout is its seven fields, with commas. An error is the language's name for it, or
 # "invalid" for a bad argument, and then its message.
 
-# shellcheck source=selftests/rig/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
-. "$RIG/tap.sh"
+# shellcheck source=selftests/rig/scenario.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../rig/scenario.sh"
 
 HERE=$TOP/selftests/bindings
 TRIAL=$BUILD/bindings/trial

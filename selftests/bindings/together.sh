@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# One host, loaded as twitter, serves three layouts at once: to the library, the command,
+# One host, loaded as twitter, serves three layouts at once: to the library through the command,
 # the four packages and PostgreSQL.
 
 # shellcheck source=selftests/bindings/probes.sh
@@ -15,15 +15,12 @@ COUNT=2000
 declare -A text=([discord]=discord [tsid]=layout=tsid [custom]=epoch_ms=1700000000000)
 # As each layout's own documents give it, so that a mistake common to our decoders shows.
 declare -A epoch=([discord]=1420070400000 [tsid]=1577836800000 [custom]=1700000000000)
-CLIENTS=(library command "${LANGUAGES[@]}" postgresql)
+CLIENTS=(command "${LANGUAGES[@]}" postgresql)
 
 # draw CLIENT LAYOUT: prints a line once it has started, and its ids once the gate is open.
 draw()
 {
 	case $1 in
-	library)
-		echo started
-		flock -s gate oracle draw "${text[$2]}" $COUNT ;;
 	command)
 		echo started
 		flock -s gate snowflake gen --layout "${text[$2]}" -n $COUNT ;;
@@ -39,8 +36,6 @@ draw()
 decode()
 {
 	case $1 in
-	library)
-		oracle times "${text[$2]}" ;;
 	command)
 		snowflake decode --json --layout "${text[$2]}" | sed -E 's/.*"unix_ms": ?([0-9]+).*/\1/' ;;
 	postgresql)

@@ -23,7 +23,7 @@ def a_synchronous_draw_tries_each_server_and_then_fails(t: Trial) -> None:
     t.use(Mock(Request.hang), second := Mock(says(503, "no grant")), timeout_ms=2000)
     t.fails("no answer", "503 no grant", command="next 1")
     second.answer = gives(3)
-    same(t.ids("fill 7"), [second.given[0], second.given[6]])
+    same(t.ids("fill 7"), second.given[:7])
     t.serve(says(409, "no"))
     t.fails(error="layout", command="next 1")
 

@@ -113,7 +113,7 @@ def it_fetches_once_ahead_and_nobody_waits(t: Trial) -> None:
     server.gate.clear()
     t.ids("batch 400")
     until(lambda: len(server.counts) == 3)
-    same(t.ids("next 399"), [last + 799 * STEP])
+    same(t.ids("next 399")[-1], last + 799 * STEP)
     server.gate.set()
     t.ids()
     same(len(server.counts), 3)
@@ -197,7 +197,7 @@ def a_request_has_the_prefix_the_layout_and_the_token(t: Trial) -> None:
     t.ask("state discord")
     server = Mock(Request.give)
     t.use(f" {server.url}/ids/", token="s3cret\n")
-    same(t.ask("layout"), discord := t.ask("preset discord"))
+    same(t.ask("layout"), discord := t.ask("parse discord"))
     same(server.counts, [])
     t.ids()
     (request,) = server.requests
@@ -311,12 +311,12 @@ def a_lost_idle_connection_is_not_the_servers_fault(t: Trial) -> None:
 def layouts_never_mix(t: Trial) -> None:
     t.use(first := Mock(gives(1, "discord")), second := Mock(gives(1, "twitter")))
     if t.language == "node":
-        same(t.ask("layout"), t.ask("preset discord"))
+        same(t.ask("layout"), t.ask("parse discord"))
         t.ids()
-    same(t.ask("layout"), discord := t.ask("preset discord"))
+    same(t.ask("layout"), discord := t.ask("parse discord"))
     first.answer = says(409, "no")
     mismatch = re.search("its ids have (.*), not (.*)", t.fails())
-    same([t.ask(f"parse {text}") for text in mismatch.groups()], [t.ask("preset twitter"), discord])
+    same([t.ask(f"parse {text}") for text in mismatch.groups()], [t.ask("parse twitter"), discord])
     same(t.ask("parse " + second.requests[0].query["layout"]), discord)
     second.answer = first.answer
     t.fails(error="layout")

@@ -14,7 +14,6 @@ from unittest import SkipTest
 import node_blocking  # noqa: F401
 import rules  # noqa: F401
 import runtimes  # noqa: F401
-import stating  # noqa: F401
 from trial import CASES, Trial, same
 
 

@@ -206,7 +206,7 @@ def it_needs_no_native_code(t: Trial) -> None:
 @only("python", "node")
 def a_stand_in_comes_first(t: Trial) -> None:
     _, last = t.prefetched()
-    same(t.ids("standin 0,1,41,10,12,0,0 0 0 3"), [0, 1, 2])
+    same(t.ids("standin 0,1,41,10,12,0,0 3 0 0"), [0, 1, 2])
     same(t.ids(), [last + STEP])
 
 
@@ -232,6 +232,32 @@ def configure_keeps_the_layout_of_the_ids_drawn(t: Trial) -> None:
     }
     servers = map(Mock, [Request.give, gives(1, "discord"), says(409, "no")])
     same(program(t, code[t.language], *servers), "EHOSTUNREACH\nEPROTO\nEBUSY\ninvalid\n")
+
+
+@only("python", "node")
+def no_series_of_calls_changes_the_layout_without_a_close(t: Trial) -> None:
+    code = {
+        "python": """
+            import errno
+            d.next_id()
+            for options in [dict(layout="worker_bits=7", url=urls), dict(url=urls),
+                            dict(layout="twitter"), dict(layout="discord"), dict(url=urls)]:
+                try: d.configure(**options); print("ok")
+                except OSError as error: print(errno.errorcode[error.errno])
+            d.close()
+            d.configure(layout="discord")
+        """,
+        "node": """
+            await d.nextIdAsync();
+            for (const options of [{ layout: 'worker_bits=7', url: urls }, { url: urls },
+                { layout: 'twitter' }, { layout: 'discord' }, { url: urls }]) {
+              try { d.configure(options); console.log('ok') } catch (e) { console.log(e.code) }
+            }
+            d.close();
+            d.configure({ layout: 'discord' });
+        """,
+    }
+    same(program(t, code[t.language]).split(), ["ok", "EBUSY", "ok", "EBUSY", "EBUSY"])
 
 
 @only("node")

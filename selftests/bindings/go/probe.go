@@ -49,9 +49,9 @@ func device() *devsnowflake.Generator {
 }
 
 // next draws through a Local, whose slow path is that of the generator.
-func next() int64 {
+func next() (int64, error) {
 	device()
-	return must(local.Next())
+	return local.Next()
 }
 
 func number(text string) int64 {
@@ -81,12 +81,17 @@ func fill(g *devsnowflake.Generator, count int64) []int64 {
 	return ids
 }
 
+func repeat(next func() (int64, error), count int64) (ids []int64) {
+	for ; count > 0; count-- {
+		ids = append(ids, must(next()))
+	}
+	return ids
+}
+
 func mixed(g *devsnowflake.Generator, rounds int64) string {
 	var ids []int64
 	for ; rounds > 0; rounds-- {
-		for i := 0; i < 90; i++ {
-			ids = append(ids, must(g.Next()))
-		}
+		ids = append(ids, repeat(g.Next, 90)...)
 		ids = append(ids, fill(g, 10)...)
 	}
 	return strings.ReplaceAll(join(ids), " ", ",")
@@ -98,11 +103,27 @@ func fork() int64 {
 		panic(errno)
 	}
 	if child == 0 {
-		fmt.Print(next(), " ")
+		fmt.Print(must(next()), " ")
 		syscall.Exit(0)
 	}
 	must(syscall.Wait4(int(child), nil, 0, nil))
-	return next()
+	return must(next())
+}
+
+func standIn(layout string, count int64, machine string, times []string) []int64 {
+	options := devsnowflake.StandInOptions{Layout: parse(layout)}
+	if machine != "none" {
+		options.Machine = number(machine)
+	}
+	if len(times) > 0 {
+		options.Now = func() time.Time {
+			now := times[0]
+			times = append(times[1:], times[len(times)-1])
+			return time.UnixMilli(number(now))
+		}
+	}
+	g := must(devsnowflake.NewStandIn(options))
+	return append(repeat(g.Next, 1), fill(g, count-1)...)
 }
 
 func run(line string) string {
@@ -110,22 +131,12 @@ func run(line string) string {
 	args := strings.Fields(rest)
 	switch command {
 	case "next":
-		for i := number(args[0]); i > 1; i-- {
-			next()
-		}
-		return fmt.Sprint(next())
-	case "fill":
-		ids := fill(device(), number(args[0]))
-		local = generator.Local() // The old one may hold ids from below the batch.
-		return fmt.Sprint(ids[0], ids[len(ids)-1])
+		return join(repeat(next, number(rest)))
 	case "ids":
-		ids := make([]int64, number(args[0]))
-		for i := range ids {
-			ids[i] = must(device().Next())
-		}
-		return join(ids)
-	case "batch":
-		return join(fill(device(), number(args[0])))
+		return join(repeat(device().Next, number(rest)))
+	case "fill", "batch":
+		local = device().Local() // The old one may hold ids from below the batch.
+		return join(fill(device(), number(rest)))
 	case "remote":
 		run("close")
 		given = must(url.ParseQuery(strings.Join(args, "&")))
@@ -181,14 +192,8 @@ func run(line string) string {
 		return "stated"
 	case "parse":
 		return show(must(devsnowflake.ParseLayout(rest)))
-	case "random":
-		machine := number(append(args, "0")[2])
-		g := must(devsnowflake.NewStandIn(devsnowflake.StandInOptions{Layout: parse(args[0]), Machine: machine}))
-		return join(fill(g, number(args[1])))
 	case "layout":
 		return show(device().Layout())
-	case "preset":
-		return show(must(devsnowflake.Preset(args[0])))
 	case "decode":
 		p := must(parse(args[0]).Decode(number(args[1])))
 		return fmt.Sprint(p.Time.UnixMilli(), p.Machine, p.Sequence, p.Datacenter, p.Worker)
@@ -196,18 +201,8 @@ func run(line string) string {
 		low, high, err := parse(args[0]).Bounds(time.UnixMilli(number(args[1])), time.UnixMilli(number(args[2])))
 		check(err)
 		return fmt.Sprint(low, high)
-	case "clocked":
-		now := func() time.Time { args = args[1:]; return time.UnixMilli(number(args[0])) }
-		g := must(devsnowflake.NewStandIn(devsnowflake.StandInOptions{Layout: parse(args[0]), Now: now}))
-		return join(fill(g, int64(len(args)-1)))
 	case "standin":
-		g := must(devsnowflake.NewStandIn(devsnowflake.StandInOptions{
-			Layout:  parse(args[0]),
-			Machine: number(args[1]),
-			Now:     func() time.Time { return time.UnixMilli(number(args[2])) },
-		}))
-		first, ids := must(g.Next()), fill(g, number(args[3])-1)
-		return fmt.Sprint(first, ids[len(ids)-2], ids[len(ids)-1])
+		return join(standIn(args[0], number(args[1]), args[2], args[3:]))
 	}
 	return "unknown command"
 }

@@ -158,7 +158,7 @@ public class PackageTest {
     String[] command = {"java", "-Xint", "-Dos.name=Windows 11", "-cp",
         System.getProperty("java.class.path"), "Probe"};
     Process probe = new ProcessBuilder(command).start();
-    probe.getOutputStream().write("next 1\nstandin 0,1,41,10,12,0,0 0 0 3\n".getBytes());
+    probe.getOutputStream().write("next 1\nstandin 0,1,41,10,12,0,0 3 0 0\n".getBytes());
     probe.getOutputStream().close();
     assertEquals(
         "NO_DEVICE the device exists only on Linux; tests can call Snowflake.standIn()\n0 1 2\n",

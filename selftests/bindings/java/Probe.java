@@ -13,17 +13,21 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadFactory;
 import java.util.stream.LongStream;
 
 /** The commands of probes.sh, in Java. */
@@ -34,7 +38,7 @@ final class Probe {
   private static final Map<String, String> given = new HashMap<>();
   private static FutureTask<String> begun;
 
-  private static Snowflake device() {
+  private static Snowflake device() throws ReflectiveOperationException {
     if (open == null && !given.isEmpty()) {
       String token = given.get("token");
       Duration age = Duration.ofMillis(Long.parseLong(given.getOrDefault("max_age_ms", "1000")));
@@ -46,7 +50,7 @@ final class Probe {
       } else {
         open = Snowflake.remote(stated, urls, token);
       }
-      Rig.apply(open, given.getOrDefault("clocks", ""));
+      Rig.useClocks(open, given.getOrDefault("clocks", ""));
     } else if (open == null) {
       open = stated == null ? Snowflake.open() : Snowflake.open(stated);
     }
@@ -102,21 +106,29 @@ final class Probe {
   }
 
   /** Runs mixed in four threads. */
-  static List<long[]> threads(Snowflake source, int rounds) throws Exception {
-    List<FutureTask<long[]>> tasks = new ArrayList<>();
-    for (int i = 0; i < 4; i++) {
-      tasks.add(new FutureTask<>(() -> mixed(source, rounds)));
-      new Thread(tasks.get(i)).start();
-    }
+  static List<long[]> threads(Snowflake source, int rounds, ThreadFactory kind) throws Exception {
+    var pool = Executors.newFixedThreadPool(4, kind);
+    Callable<long[]> task = () -> mixed(source, rounds);
+    List<Future<long[]>> results = pool.invokeAll(Collections.nCopies(4, task));
+    pool.shutdown();
     List<long[]> lists = new ArrayList<>();
-    for (FutureTask<long[]> task : tasks) {
-      lists.add(task.get());
+    for (Future<long[]> result : results) {
+      lists.add(result.get());
     }
     return lists;
   }
 
+  private static Snowflake standIn(Layout layout, String machine, List<String> times) {
+    long id = machine.equals("none") ? 0 : Long.parseLong(machine);
+    if (times.isEmpty()) {
+      return machine.equals("none") ? Snowflake.standIn(layout) : Snowflake.standIn(layout, id);
+    }
+    InstantSource clock = () -> time(times.size() > 1 ? times.remove(0) : times.get(0));
+    return Snowflake.standIn(layout, id, clock.withZone(ZoneOffset.UTC));
+  }
+
   /** See preload.c. */
-  private static void fork() throws IOException {
+  private static void fork() throws Exception {
     Path exit = Files.createDirectories(Path.of("/run/exit"));
     try {
       Files.delete(Files.createDirectories(Path.of("/run/fork")));
@@ -128,7 +140,7 @@ final class Probe {
     }
   }
 
-  private static String remote(String[] words) {
+  private static String remote(String[] words) throws Exception {
     urls.clear();
     given.clear();
     for (int i = 1; i < words.length; i++) {
@@ -144,7 +156,7 @@ final class Probe {
     return "remote";
   }
 
-  private static String impatient() {
+  private static String impatient() throws Exception {
     Thread.currentThread().interrupt();
     try {
       return join(" ", device().nextId());
@@ -159,22 +171,16 @@ final class Probe {
     String[] words = line.split(" ");
     String rest = line.replaceFirst("[^ ]* ?", "");
     switch (words[0]) {
-      case "next":
-        for (int i = Integer.parseInt(words[1]); i > 1; i--) {
-          device().nextId();
-        }
-        return join(" ", device().nextId());
-      case "fill":
-        long[] ids = fill(device(), Integer.parseInt(words[1]));
-        return join(" ", ids[0], ids[ids.length - 1]);
       case "ids":
+      case "next":
         return join(
-            " ", LongStream.range(0, Long.parseLong(rest)).map(i -> device().nextId()).toArray());
+            " ", LongStream.generate(device()::nextId).limit(Long.parseLong(rest)).toArray());
+      case "batch":
+      case "fill":
+        return join(" ", fill(device(), Integer.parseInt(rest)));
       case "remote":
         run("close");
         return remote(words);
-      case "batch":
-        return join(" ", fill(device(), Integer.parseInt(rest)));
       case "token":
         device().setToken(rest);
         return "replaced";
@@ -192,7 +198,8 @@ final class Probe {
         return impatient();
       case "threads":
         StringJoiner lists = new StringJoiner(" ");
-        threads(device(), Integer.parseInt(words[1])).forEach(list -> lists.add(join(",", list)));
+        threads(device(), Integer.parseInt(rest), Thread::new)
+            .forEach(list -> lists.add(join(",", list)));
         return lists.toString();
       case "fork":
         fork();
@@ -209,15 +216,8 @@ final class Probe {
         return "stated";
       case "parse":
         return show(Layout.parse(rest));
-      case "random":
-        Snowflake scattered = words.length > 3
-            ? Snowflake.standIn(parse(words[1]), Long.parseLong(words[3]))
-            : Snowflake.standIn(parse(words[1]));
-        return join(" ", fill(scattered, Integer.parseInt(words[2])));
       case "layout":
         return show(device().layout());
-      case "preset":
-        return show(Layout.preset(words[1]));
       case "decode":
         Parts p = parse(words[1]).decode(Long.parseUnsignedLong(words[2]));
         return join(
@@ -225,15 +225,10 @@ final class Probe {
       case "bounds":
         Bounds bounds = parse(words[1]).bounds(time(words[2]), time(words[3]));
         return join(" ", bounds.low(), bounds.high());
-      case "clocked":
-        Clock listed = new ListedClock(List.of(words).subList(2, words.length));
-        return join(" ", fill(Snowflake.standIn(parse(words[1]), 0, listed), words.length - 2));
       case "standin":
-        Clock clock = Clock.fixed(time(words[3]), ZoneOffset.UTC);
-        Snowflake standIn = Snowflake.standIn(parse(words[1]), Long.parseLong(words[2]), clock);
-        long first = standIn.nextId();
-        long[] more = fill(standIn, Integer.parseInt(words[4]) - 1);
-        return join(" ", first, more[more.length - 2], more[more.length - 1]);
+        List<String> times = new ArrayList<>(List.of(words).subList(4, words.length));
+        Snowflake standIn = standIn(parse(words[1]), words[3], times);
+        return standIn.nextId() + " " + join(" ", fill(standIn, Integer.parseInt(words[2]) - 1));
       default:
         return "unknown command";
     }

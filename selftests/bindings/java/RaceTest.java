@@ -5,6 +5,7 @@ import static org.junit.Assert.assertTrue;
 import devsnowflake.Snowflake;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.ThreadFactory;
 import org.junit.Test;
 
 /** It runs on the host, with the short runs of mock_device.c behind the package. */
@@ -18,32 +19,22 @@ public class RaceTest {
   /** All of them have one place for their private runs. */
   @Test
   public void threadsThatGiveOneIdShareNoPrivateRun() throws Exception {
-    Snowflake ids = Snowflake.open();
-    long[][] lists = new long[4][];
-    Thread[] threads = new Thread[lists.length];
-    for (int i = 0; i < threads.length; i++) {
-      int index = i;
-      threads[i] = new Thread(() -> lists[index] = Probe.mixed(ids, 10_000)) {
-        @Override
-        @SuppressWarnings("deprecation")
-        public long getId() {
-          return 1;
-        }
-      };
-      threads[i].start();
-    }
-    for (Thread thread : threads) {
-      thread.join();
-    }
-    assertDistinctAndRising(List.of(lists));
+    race(task -> new Thread(task) {
+      @Override
+      @SuppressWarnings("deprecation")
+      public long getId() {
+        return 1;
+      }
+    });
   }
 
   @Test
   public void threadsRaceForShortRuns() throws Exception {
-    assertDistinctAndRising(Probe.threads(Snowflake.open(), 10_000));
+    race(Thread::new);
   }
 
-  private static void assertDistinctAndRising(List<long[]> lists) {
+  private static void race(ThreadFactory kind) throws Exception {
+    List<long[]> lists = Probe.threads(Snowflake.open(), 10_000, kind);
     lists.forEach(ids -> assertRising("a thread's ids fell", ids));
     assertRising("an id repeated", lists.stream().flatMapToLong(Arrays::stream).sorted().toArray());
   }

@@ -30,14 +30,10 @@ public final class Rig {
   }
 
   /** Replaces the clocks, unless the name is empty. */
-  public static void apply(Snowflake client, String clocks) {
-    try {
+  public static void useClocks(Snowflake client, String name) throws ReflectiveOperationException {
+    if (!name.isEmpty()) {
       Object servers = field(Client.class, "servers").get(client);
-      if (!clocks.isEmpty()) {
-        field(Servers.class, "clocks").set(servers, (Supplier<Moment>) () -> read(clocks));
-      }
-    } catch (ReflectiveOperationException e) {
-      throw new AssertionError(e);
+      field(Servers.class, "clocks").set(servers, (Supplier<Moment>) () -> read(name));
     }
   }
 

@@ -27,19 +27,8 @@ function rig(clocks) {
 }
 
 function parse(text) {
-  const [epochMs, tickMs, timeBits, machineBits, sequenceBits, workerBits, low] = JSON.parse(
-    `[${text}]`,
-  );
-  const machineLow = low === 1;
-  return new Layout({
-    epochMs,
-    tickMs,
-    timeBits,
-    machineBits,
-    sequenceBits,
-    workerBits,
-    machineLow,
-  });
+  const names = Object.keys(Layout.preset('twitter'));
+  return new Layout(Object.fromEntries(text.split(',').map((n, i) => [names[i], Number(n)])));
 }
 
 const show = (layout) => [Object.values(layout).map(Number)];
@@ -59,9 +48,8 @@ async function mixed(rounds) {
 }
 
 const commands = {
-  next: (count) => Array.from({ length: count }, nextId).slice(-1),
-  async: async () => [await snowflake.nextIdAsync()],
-  fill: (count) => nextIds(Number(count)).filter((_, i) => i === 0 || i === count - 1),
+  next: (count) => Array.from({ length: count }, nextId),
+  fill: (count) => nextIds(Number(count)),
   threads(rounds) {
     const workerData = [rounds];
     const start = () => once(new Worker(__filename, { workerData }), 'message');
@@ -69,7 +57,6 @@ const commands = {
   },
   close: () => snowflake.close() ?? ['closed'],
   layout: () => show(snowflake.layout()),
-  preset: (name) => show(Layout.preset(name)),
   decode: (layout, id) => Object.values(parse(layout).decode(id)).map(Number),
   bounds: (layout, from, to) => parse(layout).bounds(Number(from), new Date(Number(to))),
   state: (...words) => change({ layout: words.join(' ') || undefined }) ?? ['stated'],
@@ -87,7 +74,7 @@ const commands = {
   token: (token) => snowflake.configure({ ...options, token }) ?? ['replaced'],
   settle: () => Promise.allSettled([fetched]).then(() => setImmediate(['settled'])),
   begin() {
-    (begun = commands.async()).catch(() => {});
+    (begun = commands.ids(1)).catch(() => {});
     return ['begun'];
   },
   end: () => begun,
@@ -104,21 +91,14 @@ const commands = {
     return ids;
   },
   parse: (...words) => show(Layout.parse(words.join(' '))),
-  random(layout, count, machine) {
-    testing.install({ layout: parse(layout), machine: machine && Number(machine) });
-    const ids = nextIds(Number(count));
-    testing.uninstall();
-    return ids;
-  },
-  clocked(layout, ...times) {
-    testing.install({ layout: parse(layout), clock: () => Number(times.shift()) });
-    const ids = nextIds(times.length);
-    testing.uninstall();
-    return ids;
-  },
-  standin(layout, machine, now, count) {
-    testing.install({ layout: parse(layout), machine: Number(machine), clock: Number(now) });
-    const ids = [nextId(), ...nextIds(count - 1).slice(-2)];
+  standin(layout, count, machine, ...times) {
+    const clock = () => Number(times.length > 1 ? times.shift() : times[0]);
+    testing.install({
+      layout: parse(layout),
+      machine: machine === 'none' ? undefined : Number(machine),
+      clock: times.length ? clock : undefined,
+    });
+    const ids = [nextId(), ...nextIds(count - 1)];
     testing.uninstall();
     return ids;
   },

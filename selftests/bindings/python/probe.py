@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import astuple
+from itertools import chain, repeat
 from types import SimpleNamespace
 from urllib.parse import parse_qs
 
@@ -26,11 +27,14 @@ def show(layout):
     return [",".join(str(int(field)) for field in astuple(layout))]
 
 
+def singly(count):
+    return [devsnowflake.next_id() for _ in range(int(count))]
+
+
 def mixed(rounds):
     ids = []
     for _ in range(rounds):
-        ids += [devsnowflake.next_id() for _ in range(90)]
-        ids += devsnowflake.next_ids(10)
+        ids += singly(90) + devsnowflake.next_ids(10)
     return ",".join(map(str, ids))
 
 
@@ -43,19 +47,11 @@ def fork():
     return [devsnowflake.next_id()]
 
 
-def stand_in(layout, machine, now, count):
-    with devsnowflake.testing.install(parse(layout), machine=int(machine), clock=int(now)):
-        return [devsnowflake.next_id()] + devsnowflake.next_ids(int(count) - 1)[-2:]
-
-
-def clocked(layout, *times):
-    with devsnowflake.testing.install(parse(layout), clock=map(int, times).__next__):
-        return devsnowflake.next_ids(len(times))
-
-
-def scattered(layout, count, machine=None):
-    with devsnowflake.testing.install(parse(layout), machine=machine and int(machine)):
-        return devsnowflake.next_ids(int(count))
+def stand_in(layout, count, machine, *times):
+    machine = None if machine == "none" else int(machine)
+    clock = map(int, chain(times, repeat(times[-1]))).__next__ if times else None
+    with devsnowflake.testing.install(parse(layout), machine=machine, clock=clock):
+        return singly(1) + devsnowflake.next_ids(int(count) - 1)
 
 
 def change(**changes):
@@ -104,23 +100,18 @@ def impatient():
 
 
 COMMANDS = {
-    "next": lambda count: [devsnowflake.next_id() for _ in range(int(count))][-1:],
-    "fill": lambda count: devsnowflake.next_ids(int(count))[:: int(count) - 1],
+    **dict.fromkeys(["ids", "next"], singly),
+    **dict.fromkeys(["batch", "fill"], lambda count: devsnowflake.next_ids(int(count))),
     "threads": lambda rounds: ThreadPoolExecutor(4).map(mixed, [int(rounds)] * 4),
     "fork": fork,
     "close": lambda *_: devsnowflake.close() or ["closed"],
     "layout": lambda: show(devsnowflake.layout()),
-    "preset": lambda name: show(Layout.preset(name)),
     "decode": lambda layout, id: parse(layout).decode(int(id)),
     "bounds": lambda layout, start, end: parse(layout).bounds(int(start), int(end)),
     "standin": stand_in,
-    "clocked": clocked,
-    "random": scattered,
     "state": lambda *words: change(layout=" ".join(words) or None) or ["stated"],
     "remote": remote,
     "token": lambda text: devsnowflake.configure(**{**OPTIONS, "token": text}) or ["replaced"],
-    "ids": lambda count: [devsnowflake.next_id() for _ in range(int(count))],
-    "batch": lambda count: devsnowflake.next_ids(int(count)),
     "settle": settle,
     "begin": lambda: BEGUN.append(ThreadPoolExecutor().submit(devsnowflake.next_id)) or ["begun"],
     "end": lambda: [BEGUN.pop().result()],
