@@ -50,7 +50,7 @@ go)
 	done
 	(cd $here/go && go vet "$TOP/userspace/examples/ids.go")
 	for system in windows/amd64 darwin/arm64 linux/arm; do
-		(cd userspace/bindings/go && GOOS=${system%/*} GOARCH=${system#*/} go build)
+		(cd userspace/bindings/go && GOOS=${system%/*} GOARCH=${system#*/} go vet)
 	done
 	;;
 java)

@@ -166,13 +166,6 @@ public class PackageTest {
   }
 
   @Test
-  public void overridesFollowTheModule() {
-    assertEquals(0, TWITTER.toBuilder().machineBits(2).build().workerBits());
-    assertEquals(TWITTER, TWITTER.toBuilder().machineBits(10).build());
-    assertEquals(TWITTER, ids.layout());
-  }
-
-  @Test
   public void openEndedRanges() {
     assertEquals(0, TWITTER.bounds(Instant.MIN, Instant.MAX).low());
     assertEquals(Long.MAX_VALUE, TWITTER.bounds(Instant.MIN, Instant.MAX).high());

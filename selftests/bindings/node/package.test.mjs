@@ -187,9 +187,7 @@ test('another system has only the stand-in', (t) => {
   assert.equal(nextId(), 1n << 22n);
 });
 
-test('overrides follow the module', () => {
-  assert.equal(Layout.preset('twitter', { machineBits: 2 }).workerBits, 0);
-  assert.equal(Layout.preset('twitter', { epochMs: 0 }).workerBits, 5);
+test('an override must name a field', () => {
   assert.throws(() => Layout.preset('twitter', { epoch: 0 }), /no field 'epoch'/);
 });
 

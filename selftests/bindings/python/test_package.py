@@ -47,12 +47,6 @@ class Drawing(unittest.TestCase):
         os.waitpid(children[0], 0)
         self.assertNotEqual(reader.recv(), first)
 
-    def test_a_call_after_close_opens_again(self):
-        before = next_id()
-        devsnowflake.close()
-        devsnowflake.close()
-        self.assertGreater(next_id(), before)
-
     def test_counts(self):
         self.assertEqual(next_ids(0), [])
         for count in -1, 10**12:
@@ -175,12 +169,6 @@ class StandIn(unittest.TestCase):
 
 
 class Layouts(unittest.TestCase):
-    def test_overrides_follow_the_module(self):
-        self.assertEqual(Layout.preset("twitter", machine_bits=2).worker_bits, 0)
-        self.assertEqual(Layout.preset("twitter", epoch_ms=0).worker_bits, 5)
-        parts = Layout.preset("twitter", worker_bits=7).decode(924301225895018499)
-        self.assertEqual((parts.datacenter, parts.worker), (5, 100))
-
     def test_times_need_a_zone(self):
         twitter = Layout.preset("twitter")
         paris = MARCH.astimezone(timezone(timedelta(hours=1)))

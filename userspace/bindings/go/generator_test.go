@@ -9,7 +9,15 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 // choppy gives short runs, which follow each other without a gap and often end early.
 type choppy struct {
@@ -75,17 +83,8 @@ func TestRaceForShortRuns(t *testing.T) {
 	race(t, 500_000, g, g, g, g)
 }
 
-func newStandIn(t *testing.T, options StandInOptions) *Generator {
-	t.Helper()
-	g, err := NewStandIn(options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return g
-}
-
 func TestStandInsRepeatNothingOfEachOther(t *testing.T) {
-	race(t, 2000, newStandIn(t, StandInOptions{}), newStandIn(t, StandInOptions{}))
+	race(t, 2000, must(NewStandIn(StandInOptions{})), must(NewStandIn(StandInOptions{})))
 }
 
 // firsts returns the first id of each of 20 ticks.
@@ -105,11 +104,20 @@ func TestStandInLeavesToChanceOnlyWhatIsNotGiven(t *testing.T) {
 	for machine, wanted := range map[int64]bool{0: true, 3: false} {
 		layout.EpochMS++ // Stand-ins with one layout would share a position.
 		places := map[int64]bool{}
-		for _, p := range firsts(newStandIn(t, StandInOptions{Layout: layout, Machine: machine})) {
+		for _, p := range firsts(must(NewStandIn(StandInOptions{Layout: layout, Machine: machine}))) {
 			places[p.Sequence] = true
 		}
 		if wanted && len(places) < 15 || !wanted && (len(places) != 1 || !places[0]) {
 			t.Errorf("with machine %d, ticks began at %v", machine, places)
 		}
+	}
+}
+
+func TestTheRealClocksAreRead(t *testing.T) {
+	before := readClocks()
+	time.Sleep(20 * time.Millisecond)
+	after := readClocks()
+	if after.wall-before.wall < 10*time.Millisecond || after.monotonic-before.monotonic < 10*time.Millisecond {
+		t.Errorf("from %v to %v", before, after)
 	}
 }

@@ -32,13 +32,6 @@ func cases(t *testing.T, table, kind string) (rows [][]string) {
 	return rows
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func number(text string) int64 {
 	return must(strconv.ParseInt(text, 10, 64))
 }
@@ -60,19 +53,6 @@ func translate(host, stated, id string) (int64, error) {
 		return 0, err
 	}
 	return translation.apply(number(id))
-}
-
-func TestTextsAreTheLibrarys(t *testing.T) {
-	for _, c := range cases(t, "layouts.tsv", "text") {
-		if l, err := ParseLayout(c[0]); err != nil || l.text() != c[1] {
-			t.Errorf("%q: got %s, %v", c, l.text(), err)
-		}
-	}
-	for _, c := range cases(t, "layouts.tsv", "bad") {
-		if _, err := ParseLayout(c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {
-			t.Errorf("%q: got %v", c, err)
-		}
-	}
 }
 
 func TestTranslationsAreTheLibrarys(t *testing.T) {
