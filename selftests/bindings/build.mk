@@ -6,11 +6,12 @@ TRIAL		:= $(STAGE)/trial
 JUNIT		:= /usr/share/java/junit4.jar /usr/share/java/hamcrest.jar
 
 BENCHES		+= bench-bindings
-LINTS		+= python go java node bindings-c bench-rust
+LANGUAGE_LINTS	:= python go java node bench-rust php ruby rust csharp
+LINTS		+= $(LANGUAGE_LINTS) bindings-c
 PACKAGES	+= $(BINDINGS_PACKAGES) git golang-go junit4 maven python3-gevent python3-pip
 CI_PACKAGES	+= $(CROSS_PACKAGES) musl
 SLOW_PACKAGES	+= patchelf qemu-user-static libsqlite3-dev mariadb-client-core mariadb-server-core php-cli php-mysql
-LINT_PACKAGES	+= checkstyle flake8 mypy
+LINT_PACKAGES	+= checkstyle flake8 mypy php-codesniffer rubocop libstd-rust-dev rust-clippy rustfmt
 
 PACKED		:= $(SDIST) $(WHEELS) $(GO_ARCHIVE) $(JAR) $(NPM_TARBALL)
 $(call suite,TESTS,bindings,$(addprefix $(TRIAL)/,python go java node oracle mock_device.so), \
@@ -41,7 +42,7 @@ $(TRIAL)/bench/c: $(call objects,$(BINDINGS_TESTS)/bench/bench.c) $(LIB_SHARED)
 
 $(TRIAL)/bench/floor.so: C_FLAGS += -Wno-unused-parameter -fno-plt $(PYTHON_INCLUDE)
 
-lint-python lint-go lint-java lint-node lint-bench-rust: lint-%: FORCE
+$(LANGUAGE_LINTS:%=lint-%): lint-%: FORCE
 	@$(BINDINGS_TESTS)/lint.sh $*
 
 lint-java: $(JAR)

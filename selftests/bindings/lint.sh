@@ -8,7 +8,7 @@
 . "$(dirname "$0")/../rig/lib.sh"
 cd "$TOP"
 
-here=selftests/bindings
+here=selftests/bindings examples=$TOP/userspace/examples
 node_tools=(eslint@9.39.1 @eslint/js@9.39.1 globals@16.5.0 prettier@3.6.2 typescript@5.9.3
 	    @types/node@18.19.130)
 scratch=$(mktemp -d)
@@ -27,6 +27,12 @@ fetch_node_tools()
 }
 
 say "  LINT    $1"
+if [[ $1 == @(bench-rust|csharp) ]] && ! command -v micromamba >/dev/null; then
+	say 'Skipped: it needs micromamba.'
+	exit 0
+fi
+# The packaged linters, and the runtimes that have their modules.
+[[ $1 != @(python|php|ruby|rust) ]] || PATH=/usr/bin:$PATH
 case $1 in
 c)
 	files '^userspace/bindings/.*\.c$|/floor\.c$' |
@@ -34,8 +40,6 @@ c)
 		sed '/warnings* generated\.$/d'
 	;;
 python)
-	# The packaged linters, and the Python that has their modules.
-	PATH=/usr/bin:$PATH
 	files '\.py$' | xargs flake8 --max-line-length 100
 	for platform in linux darwin; do
 		MYPYPATH=userspace/bindings/python/src mypy --strict --no-error-summary \
@@ -48,7 +52,7 @@ go)
 	for module in userspace/bindings/go $here/go $here/bench/go $here/../serve/bench/go; do
 		(cd "$module" && go vet)
 	done
-	(cd $here/go && go vet "$TOP/userspace/examples/ids.go")
+	(cd $here/go && go vet "$examples/ids.go")
 	for system in windows/amd64 darwin/arm64 linux/arm; do
 		(cd userspace/bindings/go && GOOS=${system%/*} GOARCH=${system#*/} go vet)
 	done
@@ -61,7 +65,6 @@ java)
 		sed '/^log4j:/d' | diff <(printf 'Starting audit...\nAudit done.\n') -
 	;;
 bench-rust)
-	command -v micromamba >/dev/null || { say 'Skipped: it needs micromamba.'; exit 0; }
 	# shellcheck source=selftests/bindings/bench/cargo.sh
 	. $here/bench/cargo.sh
 	cargo_bench fmt --check
@@ -75,5 +78,22 @@ node)
 	tsc --noEmit --strict --checkJs --skipLibCheck --target es2022 --lib es2022 --module node16 \
 		--types node --typeRoots "$tools/@types" userspace/bindings/node/{index,testing}.js \
 		"$BUILD/bindings/trial/node/types.mts"
+	;;
+php)
+	phpcs -q --standard=PSR12 "$examples"/*.php
+	;;
+ruby)
+	rubocop --cache false --enable-pending-cops --format quiet "$examples"/*.rb
+	;;
+rust)
+	rustfmt --edition 2021 --check "$examples/ids.rs"
+	cd "$scratch"
+	clippy-driver --sysroot /usr --edition 2021 --emit metadata -D warnings "$examples/ids.rs"
+	;;
+csharp)
+	# shellcheck source=selftests/examples/dotnet.sh
+	. selftests/examples/dotnet.sh
+	cd "$scratch"
+	build_csharp
 	;;
 esac
