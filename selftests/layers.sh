@@ -5,7 +5,6 @@
 # higher one. Each function prints lines of a user and what it uses. tsort fails on a
 # cycle in those, and names its members.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/rig/lib.sh"
 cd "$TOP"
 shopt -s nullglob

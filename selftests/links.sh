@@ -4,7 +4,6 @@
 # Checks that each link in a Markdown file leads to a file and a heading, and likewise each
 # page of docs/ that any other file names, as the alerts do. It follows no link to the web.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/rig/lib.sh"
 cd "$TOP"
 

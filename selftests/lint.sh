@@ -4,7 +4,6 @@
 # lint.sh CHECK [COMPILER FLAG...]: one of the checks of C and shell that
 # "make lint" runs. FILES narrows it to some git pathspecs.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/rig/lib.sh"
 cd "$TOP"
 # The packaged linters, and the Python that has their modules.

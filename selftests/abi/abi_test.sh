@@ -4,9 +4,7 @@
 # Compares what programs depend on with released.txt. A line there may never
 # change or go. To add some, run: abi_test.sh --print >released.txt
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/tap.sh
 . "$TOP/selftests/rig/tap.sh"
 
 scratch=$(mktemp -d)

@@ -4,7 +4,6 @@
 # The packages on the real module. Each language has one probe for the whole script, so
 # every reload also shows that close lets go of the module, and that an error is not final.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/probes.sh"
 disposable || skip_all 'it reloads the module and sets the clock'
 

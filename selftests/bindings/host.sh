@@ -3,7 +3,6 @@
 #
 # What the packages do without the device.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/probes.sh"
 
 scratch=$(mktemp -d)

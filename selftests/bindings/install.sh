@@ -3,7 +3,6 @@
 #
 # Each package installs outside the checkout as the manual says, and runs its example.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/probes.sh"
 
 unset PYTHONPATH CLASSPATH

@@ -4,7 +4,6 @@
 # lint.sh LANGUAGE [COMPILER FLAG...]: the usual linter and type checker of one language,
 # on the packages, their tests and the examples.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
 cd "$TOP"
 
@@ -65,7 +64,6 @@ java)
 		sed '/^log4j:/d' | diff <(printf 'Starting audit...\nAudit done.\n') -
 	;;
 bench-rust)
-	# shellcheck source=selftests/bindings/bench/cargo.sh
 	. $here/bench/cargo.sh
 	cargo_bench fmt --check
 	cargo_bench clippy -- -D warnings
@@ -91,7 +89,6 @@ rust)
 	clippy-driver --sysroot /usr --edition 2021 --emit metadata -D warnings "$examples/ids.rs"
 	;;
 csharp)
-	# shellcheck source=selftests/examples/dotnet.sh
 	. selftests/examples/dotnet.sh
 	cd "$scratch"
 	build_csharp

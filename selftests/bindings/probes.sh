@@ -30,7 +30,6 @@
 # A layout is its seven fields, with commas. An error is the language's name for it, or
 # "invalid" for a bad argument, and then its message.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../rig/scenario.sh"
 
 HERE=$TOP/selftests/bindings

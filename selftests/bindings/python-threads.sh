@@ -5,7 +5,6 @@
 # interpreters that each have their own. Threads take turns in the native guest, so the
 # races are run on the host too, against mock_device.c.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/probes.sh"
 command -v micromamba >/dev/null || skip_all 'it needs micromamba'
 

@@ -4,9 +4,7 @@
 # In the native guest: curl and the four clients draw from two servers, beside local
 # callers, while the server that they all use is killed.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/probes.sh"
-# shellcheck source=selftests/serve/lib.sh
 . "$HERE/../serve/lib.sh"
 disposable || skip_all 'it loads the module, and turns io_uring off'
 

@@ -4,9 +4,7 @@
 # One host, loaded as twitter, serves three layouts at once: to the library through the command,
 # the four packages and PostgreSQL.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/probes.sh"
-# shellcheck source=selftests/postgresql/server.sh
 . "$TOP/selftests/postgresql/server.sh"
 HERE=$TOP/selftests/bindings
 enter_guest

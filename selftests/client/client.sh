@@ -3,7 +3,6 @@
 #
 # The four clients of snowflake-serve, against mock servers. It needs no device.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/../bindings/probes.sh"
 
 probes=()

@@ -5,9 +5,7 @@
 # installed, and the images of its two kernels. The second kernel lies ready in
 # /root/kernel.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 packages=(systemd-sysv udev dbus dkms linux-image-cloud-amd64 linux-headers-cloud-amd64

@@ -5,11 +5,8 @@
 # in one of the scripts beside this one, and builds on the steps before it.
 # CASE=guard stops after those of the guard.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/guest.sh
 . "$RIG/guest.sh"
-# shellcheck source=selftests/rig/tap.sh
 . "$TOP/selftests/rig/tap.sh"
 
 root=$("$TOP/selftests/deploy/root.sh")

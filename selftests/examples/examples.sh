@@ -4,9 +4,7 @@
 # The examples in PHP, Rust, Ruby and C#, on the real module.
 # shellcheck disable=SC2016 # PHP has dollars of its own
 
-# shellcheck source=selftests/bindings/recipes/page.sh
 . "$(dirname "$0")/../bindings/recipes/page.sh"
-# shellcheck source=selftests/examples/dotnet.sh
 . "$(dirname "$0")/dotnet.sh"
 
 examples=$TOP/userspace/examples

@@ -3,7 +3,6 @@
 #
 # backfill: from the times of old rows to their ids.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
 epoch=1288834974657

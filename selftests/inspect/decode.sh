@@ -3,7 +3,6 @@
 #
 # decode, and lists of ids as people save them.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
 # Made here from their parts, and not by the code under test.

@@ -3,7 +3,6 @@
 #
 # fuzz.sh TARGET: a short, seeded run. FUZZ_RUNS and FUZZ_SEED make another.
 
-# shellcheck source=selftests/rig/tap.sh
 . "$(dirname "$0")/../rig/tap.sh"
 
 corpus=$(mktemp -d)

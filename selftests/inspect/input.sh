@@ -3,7 +3,6 @@
 #
 # The start of a test of the command's input.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
 a=1724551110972157957 b=1724551110972157958 other=1593572310593806338

@@ -3,7 +3,6 @@
 #
 # JSON as exports and APIs write it.
 
-# shellcheck source=selftests/inspect/input.sh
 . "$(dirname "$0")/input.sh"
 
 lines()

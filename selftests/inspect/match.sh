@@ -3,7 +3,6 @@
 #
 # snowflake match, on rows that are made here from their parts.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
 # Instants over a year and a half, on both sides of summer time.

@@ -3,7 +3,6 @@
 #
 # Ids as people have them: decode's and convert's input.
 
-# shellcheck source=selftests/inspect/input.sh
 . "$(dirname "$0")/input.sh"
 
 oid=507c7f79bcf86cd7994f6c0e

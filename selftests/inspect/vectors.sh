@@ -3,7 +3,6 @@
 #
 # Ids that others have published, with what their sources say of them.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
 # decodes OPTIONS ID PATTERN

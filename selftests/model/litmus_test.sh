@@ -5,11 +5,8 @@
 # and must become possible without any one of its barriers. So a test has only the
 # barriers that it needs, one to a line.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../rig/lib.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
-# shellcheck source=selftests/rig/tap.sh
 . "$RIG/tap.sh"
 
 # Takes the ordering out of a line.

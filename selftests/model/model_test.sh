@@ -4,7 +4,6 @@
 # Searches every interleaving of snowflake.pml, whole and with each fault.
 
 here=$(cd "$(dirname "$0")" && pwd)
-# shellcheck source=selftests/rig/tap.sh
 . "$here/../rig/tap.sh"
 
 scratch=$(mktemp -d)

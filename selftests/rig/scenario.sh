@@ -3,6 +3,7 @@
 #
 # For tests in shell that start servers and other programs in the background.
 
+# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 . "$RIG/tap.sh"
 

@@ -3,7 +3,6 @@
 #
 # snowflake-scramble, against openssl and bc.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
 umask 077

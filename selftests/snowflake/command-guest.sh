@@ -3,7 +3,6 @@
 #
 # The command against the module, in the native guest.
 
-# shellcheck source=selftests/rig/tap.sh
 . "$(dirname "$0")/../rig/tap.sh"
 
 disposable || skip_all 'it reloads the module and steps the clock'

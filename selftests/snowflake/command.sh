@@ -3,7 +3,6 @@
 #
 # The command, as far as it needs no module.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 no_escapes()

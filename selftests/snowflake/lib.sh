@@ -7,7 +7,6 @@
 TOP=$(cd "$(dirname "$0")/../.." && pwd)
 PATH=$(cd "$1" && pwd):$PATH
 
-# shellcheck source=selftests/rig/tap.sh
 . "$TOP/selftests/rig/tap.sh"
 
 scratch=$(mktemp -d)

@@ -3,7 +3,6 @@
 #
 # Times as people write them, and their bounds.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 epoch=1288834974657

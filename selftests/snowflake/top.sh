@@ -4,7 +4,6 @@
 # snowflake top against the module, in the native guest. Ids are drawn while top is
 # stopped between two looks, so that all of them fall in one sample.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../rig/scenario.sh"
 
 disposable || skip_all 'it reloads the module'

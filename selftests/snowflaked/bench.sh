@@ -4,9 +4,7 @@
 # What the daemon costs its host, and a fleet its etcd. It all runs on this
 # machine, with a model of the module.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 
 unset ETCD_UNSAFE_NO_FSYNC

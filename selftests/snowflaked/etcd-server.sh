@@ -3,7 +3,6 @@
 #
 # etcd, for store.sh.
 
-# shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 
 STORE_NOUN=etcd

@@ -3,9 +3,7 @@
 #
 # What is particular to etcd, against a real one, with a model of the module.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 
 # join HOST LINE...

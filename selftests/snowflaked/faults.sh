@@ -4,13 +4,9 @@
 #
 # Power cuts, suspend, clones and fleets, in real guests. CASE=NAME runs one.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/snowflaked/machines.sh
 . "$TOP/selftests/snowflaked/machines.sh"
-# shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
-# shellcheck source=selftests/serve/faults.sh
 . "$TOP/selftests/serve/faults.sh"
 
 MOUNT='modprobe virtio_blk && soon test -b /dev/vda && mount -t ext4 /dev/vda /var/lib'

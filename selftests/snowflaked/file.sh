@@ -3,7 +3,6 @@
 #
 # The daemon's settings, signs and state file, with a model of the module.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 STATE=(--state state --machine-id 7)

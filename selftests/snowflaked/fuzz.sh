@@ -3,7 +3,6 @@
 #
 # A seeded run, from a good input of each sort. FUZZ_RUNS and FUZZ_SEED make another.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 fuzz()

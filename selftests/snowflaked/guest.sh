@@ -4,12 +4,10 @@
 # guest.sh [etcd]: the installed daemon and the real module, in the native guest, with
 # a state file or with etcd. It reloads the module, sets the clock and writes to /etc.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 disposable || skip_all 'this is not a disposable guest'
 
-# shellcheck source=selftests/snowflaked/drawn.sh
 . "$TOP/selftests/snowflaked/drawn.sh"
 
 SYS=/sys/class/misc/snowflake
@@ -337,7 +335,6 @@ busy_device_is_left_alone()
 }
 
 if [[ ${1:-} == etcd ]]; then
-	# shellcheck source=selftests/snowflaked/server.sh
 	. "$TOP/selftests/snowflaked/server.sh"
 
 	scenario 'a not_before_ms 600 s ahead keeps no host from a pool' lead_with_a_pool

@@ -3,7 +3,6 @@
 #
 # What the tests of the daemon and of its stores share.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../rig/scenario.sh"
 
 TOOLS=$BUILD/selftests/snowflaked

@@ -4,7 +4,6 @@
 # A real etcd on loopback, for scripts that have read lib.sh. Debian's package
 # would start a service, so it is unpacked instead.
 
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 unpack_etcd()

@@ -17,9 +17,7 @@
 #   store_start_other  optional: a second server that has nothing to do with the first;
 #                      sets the array STORE_BOTH to settings that list both, in order
 
-# shellcheck source=selftests/ticket/lib.sh
 . "$(dirname "$0")/../ticket/lib.sh"
-# shellcheck source=selftests/snowflaked/etcd-server.sh
 . "${1:?usage: store.sh SERVER}"
 
 # join HOST LINE...

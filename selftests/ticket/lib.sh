@@ -3,7 +3,6 @@
 #
 # What the tests of the counter "orders" share. STORE has the options that say where it is.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../snowflaked/lib.sh"
 
 PATH=${TICKET_BIN:-$BUILD/bin}:$BUILD/selftests/ticket:$PATH

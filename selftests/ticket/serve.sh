@@ -3,7 +3,6 @@
 #
 # snowflake-ticket --serve, on files.
 
-# shellcheck source=selftests/ticket/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 max=9223372036854775807

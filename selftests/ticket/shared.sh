@@ -4,9 +4,7 @@
 # shared.sh SERVER-FILE: snowflake-ticket on a real shared store, which hangs, goes back
 # and is listed together with another. The file is one for ../snowflaked/store.sh.
 
-# shellcheck source=selftests/ticket/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/snowflaked/etcd-server.sh
 . "$1"
 
 races()

@@ -3,9 +3,7 @@
 #
 # snowflake-ticket with rivals, crashes and damage, on files and on a real etcd.
 
-# shellcheck source=selftests/ticket/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/snowflaked/server.sh
 . "$TOP/selftests/snowflaked/server.sh"
 
 race_on_files()

@@ -3,7 +3,6 @@
 #
 # snowflake-ticket, one process at a time, on files.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
 max=9223372036854775807

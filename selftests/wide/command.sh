@@ -3,7 +3,6 @@
 #
 # UUIDs, ULIDs and ObjectIds in the command, as far as they need no module.
 
-# shellcheck source=selftests/snowflake/lib.sh
 . "$(dirname "$0")/../snowflake/lib.sh"
 
 # All of 2023-11-14T22:13:20.123Z.

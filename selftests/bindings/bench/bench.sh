@@ -7,9 +7,7 @@
 # A program takes WHO BITS ROUNDS COUNT THREADS. Each thread draws COUNT ids between two readings of
 # the clock, and for each round of 200 ms or more it prints the nanoseconds and the ids.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/../probes.sh"
-# shellcheck source=selftests/bindings/bench/cargo.sh
 . "$HERE/bench/cargo.sh"
 
 declare -A peer=([c]=ferroid [python]=sonyflake-turbo==1.0.1 [go]=bwmarrin/snowflake

@@ -4,7 +4,6 @@
 # Each package holds code for both architectures, which needs no more of a C library than
 # musl and glibc 2.17 both have. No linker checks that: see native/any_libc.h.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/../probes.sh"
 
 scratch=$(mktemp -d)

@@ -4,7 +4,6 @@
 # The packages draw from the module under each C library and on each architecture.
 # PLATFORMS="aarch64-musl" narrows it.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/../probes.sh"
 command -v micromamba >/dev/null || skip_all 'it needs micromamba'
 

@@ -5,9 +5,7 @@
 # platform. Neither Debian nor conda-forge has them for musl. There it lacks java, and has
 # python only on x86-64.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../../rig/lib.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 arch=$1 libc=$2

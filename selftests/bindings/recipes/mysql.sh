@@ -3,7 +3,6 @@
 #
 # The SQL of docs/using/frameworks.md on MariaDB and MySQL, against the command's answers.
 
-# shellcheck source=selftests/bindings/recipes/page.sh
 . "$(dirname "$0")/page.sh"
 
 # The session's zone must not matter.

@@ -3,7 +3,6 @@
 #
 # For the tests of docs/using/frameworks.md: its code, and what that code should draw.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../rig/scenario.sh"
 
 # shellcheck disable=SC2034

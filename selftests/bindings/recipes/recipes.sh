@@ -5,9 +5,7 @@
 # real module. Each program prints the ids that it reads back from its database. Where a recipe
 # avoids a trap, the test then takes those lines out, and falls into it.
 
-# shellcheck source=selftests/bindings/probes.sh
 . "$(dirname "$0")/../probes.sh"
-# shellcheck source=selftests/bindings/recipes/page.sh
 . "$HERE/recipes/page.sh"
 
 unset PYTHONPATH CLASSPATH

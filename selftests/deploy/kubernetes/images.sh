@@ -4,9 +4,7 @@
 # images.sh DIRECTORY: build the shipped Containerfile, and a busybox for the sample
 # pod, as archives there. No registry is asked: their bases come from Debian's mirror.
 
-# shellcheck source=selftests/rig/lib.sh
 . "$(dirname "$0")/../../rig/lib.sh"
-# shellcheck source=selftests/rig/debian.sh
 . "$RIG/debian.sh"
 
 SHIPPED=$TOP/userspace/deploy/kubernetes

@@ -4,11 +4,8 @@
 # node.sh IMAGES: the life of the DaemonSet, under a real kubelet and containerd in a
 # guest. IMAGES is what images.sh made. Each step builds on those before it.
 
-# shellcheck source=selftests/rig/scenario.sh
 . "$(dirname "$0")/../../rig/scenario.sh"
-# shellcheck source=selftests/deploy/kubernetes/server.sh
 . "$TOP/selftests/deploy/kubernetes/server.sh"
-# shellcheck source=selftests/deploy/kubernetes/cluster.sh
 . "$TOP/selftests/deploy/kubernetes/cluster.sh"
 
 disposable || KERNEL=native-kubernetes MEMORY=6G LIMIT=3500 exec "$RIG/boot.sh" "${0@Q} ${1@Q}"

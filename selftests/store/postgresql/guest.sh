@@ -3,10 +3,8 @@
 #
 # A PostgreSQL that loses writes, under the real module. One guest plays three hosts in turn.
 
-# shellcheck source=selftests/snowflaked/lib.sh
 . "$(dirname "$0")/../../snowflaked/lib.sh"
 disposable || skip_all 'it loads the module, and sets the clock'
-# shellcheck source=selftests/store/postgresql/server.sh
 . "$TOP/selftests/store/postgresql/server.sh"
 
 # boot HOST MACHINE_ID: a new host, which draws into HOST.ids until it crashes.

@@ -3,9 +3,7 @@
 #
 # What is particular to PostgreSQL as a store.
 
-# shellcheck source=selftests/ticket/lib.sh
 . "$(dirname "$0")/../../ticket/lib.sh"
-# shellcheck source=selftests/store/postgresql/server.sh
 . "$TOP/selftests/store/postgresql/server.sh"
 
 # use SERVER...

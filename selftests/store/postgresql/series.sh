@@ -3,9 +3,7 @@
 #
 # The suites of every shared store, on the oldest and the newest series, from conda-forge.
 
-# shellcheck source=selftests/postgresql/server.sh
 . "$(dirname "$0")/../../postgresql/server.sh"
-# shellcheck source=selftests/rig/tap.sh
 . "$RIG/tap.sh"
 command -v micromamba >/dev/null || skip_all 'it needs micromamba'
 

@@ -3,7 +3,6 @@
 #
 # Three ZooKeeper servers that lose their leader, or their quorum.
 
-# shellcheck source=selftests/store/zookeeper/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 # Sets LEADER and FOLLOWERS to directories, and LIST to the addresses, the leader's first.

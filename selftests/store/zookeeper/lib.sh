@@ -3,9 +3,7 @@
 #
 # What the tests that are particular to ZooKeeper share.
 
-# shellcheck source=selftests/ticket/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../ticket/lib.sh"
-# shellcheck source=selftests/store/zookeeper/server.sh
 . "$TOP/selftests/store/zookeeper/server.sh"
 
 # probe_start DIRECTORY KEY: probe.c, at that server. It ends when the scenario does.

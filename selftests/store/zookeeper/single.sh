@@ -3,7 +3,6 @@
 #
 # What is particular to ZooKeeper, with one server.
 
-# shellcheck source=selftests/store/zookeeper/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 # Each of these has paths of its own, so that they can share a server.
