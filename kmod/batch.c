@@ -112,5 +112,8 @@ ssize_t snowflake_batch_fill(struct snowflake_client *client, struct snowflake_b
 		ids.run.count -= chunk;
 		cond_resched();
 	}
+	/* The caller will come back for the rest, and has waited for a grant already. */
+	if (unlikely(err == -ENODATA) && done && !(flags & SNOWFLAKE_DRAW_NOWAIT))
+		WRITE_ONCE(client->give_up, jiffies ?: 1);
 	return snowflake_draw_finish(incarnation, done ? (long)done : err);
 }

@@ -9,7 +9,8 @@
  * @lowest: the lowest position that it may draw, the one after its last id; lock-free
  * @ids: its part of that count in &struct snowflake_info; lock-free
  * @waits: likewise
- * @give_up: in jiffies, the end of a wait for a grant that a signal broke off, or 0; lock-free
+ * @give_up: in jiffies, the end of a wait for a grant that the next call carries on, or 0;
+ *	lock-free
  * @poller: its place in the queue
  */
 struct snowflake_client {

@@ -66,6 +66,19 @@ TEST(without_a_grant_callers_wait_and_then_fail)
 	interrupt_every(0);
 }
 
+TEST(a_batch_that_outlasts_its_grant_waits_only_once)
+{
+	int fd = device_load("managed=1 sequence_bits=4");
+	static uint64_t ids[100000];
+	int64_t start;
+
+	ASSERT_EQ(0, grant(fd, 5, 0, tick_ms_from_now(fd, 2000)));
+	ASSERT_LT(0, draw_fetch(fd, ids, 100000, 0));
+	start = uptime_ns();
+	EXPECT_EQ(-ENODATA, draw_fetch(fd, ids, 1, 0));
+	EXPECT_LT(uptime_ns() - start, 4900 * MS);
+}
+
 TEST(a_window_expires_and_is_renewed)
 {
 	int fd = device_load("managed=1");
