@@ -3,6 +3,7 @@
 #
 # In a guest of guard.sh, whose /var/lib is a disk that outlasts it.
 
+# shellcheck source=selftests/rig/tap.sh
 . /usr/bin/tap.sh
 
 SYS=/sys/class/misc/snowflake

@@ -3,6 +3,7 @@
 #
 # What gen does on a terminal. It runs in QEMU, since the native guest has none.
 
+# shellcheck source=selftests/rig/tap.sh
 . /usr/bin/tap.sh
 
 disposable || skip_all 'it reloads the module'

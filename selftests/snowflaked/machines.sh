@@ -4,6 +4,7 @@
 # Guests with the real module and the real daemon, for scripts that have read
 # lib.sh. What draw.c prints in guest NAME gathers here in the file NAME.ids.
 
+# shellcheck source=selftests/rig/guest.sh
 . "$RIG/guest.sh"
 . "$TOP/selftests/snowflaked/drawn.sh"
 

@@ -18,6 +18,7 @@
 #                      sets the array STORE_BOTH to settings that list both, in order
 
 . "$(dirname "$0")/../ticket/lib.sh"
+# shellcheck source=selftests/snowflaked/etcd-server.sh
 . "${1:?usage: store.sh SERVER}"
 
 # join HOST LINE...

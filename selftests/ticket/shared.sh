@@ -5,6 +5,7 @@
 # and is listed together with another. The file is one for ../snowflaked/store.sh.
 
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/snowflaked/etcd-server.sh
 . "$1"
 
 races()

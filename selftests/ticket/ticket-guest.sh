@@ -3,6 +3,7 @@
 #
 # The default place of a counter. It is in a guest, whose /etc and /var/lib are ours.
 
+# shellcheck source=selftests/rig/tap.sh
 . /usr/bin/tap.sh
 
 default_place()

@@ -75,7 +75,7 @@ loses_leader()
 	done
 
 	same "$(sort -n numbers client? | uniq -d)" ''
-	fails grep 'went back' host/log a/log clients.log
+	fails grep -E 'went back|gone back' host/log a/log clients.log
 	same "$(grep -o 'holding machine id [0-9]*' host/log | sort -u)" "holding machine id $id"
 }
 
