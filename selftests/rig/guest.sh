@@ -22,11 +22,14 @@ qemu_command()
 {
 	local name=${KERNEL:-stock} kernel append
 	# QEMU 7.2's cmpxchg16b can leave garbage in EFLAGS, which crashes a kernel
-	# while it brings CPUs up after a suspend.
-	local accel=(-accel "tcg,thread=multi" -cpu "max,cx16=off") system=(qemu-system-x86_64)
+	# while it brings CPUs up after a suspend. The other two only slow it down.
+	local accel=(-accel "tcg,thread=multi" -cpu "max,cx16=off,erms=off,la57=off")
+	local system=(qemu-system-x86_64)
 
 	# Messages stay in the log, where they cannot tear a line of results.
 	append='loglevel=1 log_buf_len=4M panic=-1 oops=panic panic_on_warn=1 panic_print=0x20'
+	# QEMU translates a library again for each address that it is mapped at.
+	append+=' norandmaps'
 	if [[ $name == arm64 ]]; then
 		system=(qemu-system-aarch64 -machine virt)
 		accel=(-accel "tcg,thread=multi" -cpu cortex-a57)
