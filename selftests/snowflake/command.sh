@@ -15,7 +15,8 @@ no_escapes()
 		fails snowflake $words "$bad" 2>>err
 	done
 	fails snowflake gen "--$bad" 2>>err
-	same "$(grep -cF '\x1b' err)" 10
+	# A stray argument, as after "status", is not quoted at all.
+	same "$(grep -cF '\x1b' err)" 9
 	fails env LC_ALL=C grep -q '[^ -~]' err
 }
 
