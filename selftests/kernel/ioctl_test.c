@@ -170,7 +170,7 @@ TEST(bad_requests_draw_nothing)
 	} cases[] = {
 		{ 0, 0, 1, 0, EINVAL },	  { 20, 0, 1, 0, EINVAL },
 		{ 4097, 0, 1, 0, E2BIG }, { UINT32_MAX, 0, 1, 0, E2BIG },
-		{ 40, 8, 1, 0, EINVAL }, { 40, 1U << 31, 1, 0, EINVAL },
+		{ 40, 8, 1, 0, EINVAL },  { 40, 1U << 31, 1, 0, EINVAL },
 		{ 40, 0, 0, 0, EINVAL },  { 40, 0, SNOWFLAKE_BATCH_MAX + 1, 0, EINVAL },
 		{ 40, 0, 1, 1, EINVAL },
 	};
