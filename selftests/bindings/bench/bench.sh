@@ -8,7 +8,7 @@
 # the clock, and for each round of 200 ms or more it prints the nanoseconds and the ids.
 
 . "$(dirname "$0")/../probes.sh"
-. "$HERE/bench/cargo.sh"
+. "$(dirname "$0")/cargo.sh"
 
 declare -A peer=([c]=ferroid [python]=sonyflake-turbo==1.0.1 [go]=bwmarrin/snowflake
 		 [java]=org.agrona:agrona:1.23.1 [node]=@sapphire/snowflake@3.5.5)

@@ -6,7 +6,7 @@
 # avoids a trap, the test then takes those lines out, and falls into it.
 
 . "$(dirname "$0")/../probes.sh"
-. "$HERE/recipes/page.sh"
+. "$(dirname "$0")/page.sh"
 
 unset PYTHONPATH CLASSPATH
 python_packages=(Django==4.2.26 djangorestframework==3.16.1 SQLAlchemy==2.0.44)
