@@ -134,7 +134,7 @@ keeps_layout()
 		 CREATE TABLE t (id bigint DEFAULT new_id())" \
 		"CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.id := snowflake_next(); RETURN NEW; END';
 		 CREATE TABLE t (id bigint); CREATE TRIGGER fill BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION fill()" \
-		"CREATE FUNCTION snowflake_time(text) RETURNS timestamptz IMMUTABLE LANGUAGE sql AS 'SELECT snowflake_time(\$1::bigint)';
+		"CREATE FUNCTION snowflake_time(text) RETURNS timestamptz IMMUTABLE LANGUAGE sql AS 'SELECT public.snowflake_time(\$1::bigint)';
 		 CREATE TABLE t (id text); CREATE INDEX ON t (snowflake_time(id))"; do
 		refused "BEGIN; $user; SELECT snowflake_set_layout('tsid'); ROLLBACK" 2BP01 'cannot change' HINT
 	done
