@@ -45,7 +45,7 @@ add_libraries()
 	local library
 
 	if [[ ${SYSROOT:-} ]]; then
-		cp -a "$SYSROOT/lib" "$tree"
+		cp -a "$SYSROOT"/lib/{ld-*,*-linux-gnu} "$tree/lib"
 		cp -a "$SYSROOT"/usr/lib/*-linux-gnu/lib*.so.* "$tree"/lib/*-linux-gnu/
 		return
 	fi
